@@ -1,0 +1,1 @@
+"""The audits: synchronous functions from a repository view to a report."""
