@@ -1,0 +1,1 @@
+"""What every audit shares: the record, rules, configuration and suppression."""

@@ -1,0 +1,27 @@
+"""The shape of `.ctxscope.yaml`. Every key is optional."""
+
+from pydantic import Field, NonNegativeInt
+
+from checks.core.config.drift import DriftConfig
+from checks.core.config.folders import FoldersConfig
+from checks.core.report import Model
+
+CONFIG_FILE = ".ctxscope.yaml"
+
+
+class Ignore(Model):
+    rules: list[str] = Field(default_factory=list)
+    paths: list[str] = Field(default_factory=list)
+    per_path: dict[str, list[str]] = Field(default_factory=dict)
+
+
+class Budget(Model):
+    max_resident_tokens: NonNegativeInt | None = None
+    max_growth_tokens: NonNegativeInt | None = None
+
+
+class Config(Model):
+    ignore: Ignore = Field(default_factory=Ignore)
+    budget: Budget = Field(default_factory=Budget)
+    drift: DriftConfig = Field(default_factory=DriftConfig)
+    folders: FoldersConfig = Field(default_factory=FoldersConfig)
