@@ -1,0 +1,1 @@
+"""Readers of the outside world: files, git, Markdown, YAML, JSON and tokens."""

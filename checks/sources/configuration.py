@@ -1,0 +1,71 @@
+"""Loads `.ctxscope.yaml`, refusing what it does not understand by line."""
+
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from checks.core.catalogue import rules_by_id
+from checks.core.config import CONFIG_FILE, Config
+from checks.core.errors import Refusal, Unreadable, did_you_mean
+from checks.core.text import excerpt
+from checks.sources.yaml import Node, parse_yaml
+
+
+def parse_config(text: str) -> Config:
+    """Raises `Refusal`: an audit that skipped a broken configuration would give wrong verdicts."""
+    try:
+        root = parse_yaml(text)
+    except Unreadable as error:
+        raise Refusal(f"{CONFIG_FILE}:{error.line or 1}: {error.cause}") from error
+    try:
+        config = Config.model_validate(_without_nulls(root.plain()) or {})
+    except ValidationError as error:
+        raise Refusal(" ".join(_described(found, root) for found in error.errors()[:5])) from error
+    _check_rule_names(config, root)
+    return config
+
+
+def _without_nulls(value: Any) -> Any:
+    # A key whose entries are all commented out means the same as no key.
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return value
+
+
+def _described(error: ErrorDetails, root: Node) -> str:
+    location = error["loc"]
+    place = f"{CONFIG_FILE}:{root.line_of(*location)}"
+    name = excerpt(".".join(map(str, location)))
+    if error["type"] == "extra_forbidden":
+        nearest = did_you_mean(str(location[-1]), _keys_at(location[:-1]), cutoff=0)
+        return f"{place}: unknown key '{name}'.{nearest}"
+    if error["type"] == "model_type":
+        return f"{place}: {name or 'the file'} should be a mapping of keys to values."
+    return f"{place}: {name}: {error['msg'].removeprefix('Value error, ')}."
+
+
+def _keys_at(location: tuple[int | str, ...]) -> list[str]:
+    model: type[BaseModel] = Config
+    for step in location:
+        if isinstance(step, str) and step in model.model_fields:
+            model = _model_in(model.model_fields[step].annotation) or model
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if arguments := get_args(annotation):
+        return next(filter(None, map(_model_in, arguments)), None)
+    is_model = isinstance(annotation, type) and issubclass(annotation, BaseModel)
+    return annotation if is_model else None
+
+
+def _check_rule_names(config: Config, root: Node) -> None:
+    lists: dict[tuple[str, ...], list[str]] = {("rules",): config.ignore.rules}
+    lists |= {("per_path", glob): rules for glob, rules in config.ignore.per_path.items()}
+    for location, names in lists.items():
+        for index, name in enumerate(names):
+            if name not in rules_by_id():
+                place = f"{CONFIG_FILE}:{root.line_of('ignore', *location, index)}"
+                nearest = did_you_mean(name, rules_by_id())
+                raise Refusal(f"{place}: unknown rule '{excerpt(name)}'.{nearest}")

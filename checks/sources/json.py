@@ -1,0 +1,32 @@
+"""Parses JSON, with errors that name a line and never quote the text."""
+
+import json
+import re
+from typing import Any
+
+from checks.core.errors import Unreadable
+
+
+def parse_json(text: str) -> Any:
+    """Raises `Unreadable`."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise Unreadable(f"invalid JSON: {cause} (column {error.colno})", error.lineno) from error
+    except RecursionError as error:
+        raise Unreadable("JSON nested too deeply") from error
+    except ValueError as error:
+        raise Unreadable("invalid JSON: a number has too many digits") from error
+
+
+def line_of(text: str, *strings: str) -> int | None:
+    """The line of the last of these keys or values, each sought after the one before."""
+    position = 0
+    for string in strings:
+        spellings = (re.escape(json.dumps(string, ensure_ascii=only)) for only in (False, True))
+        found = re.compile("|".join(spellings)).search(text, position)
+        if found is None:
+            return None
+        position = found.end()
+    return text.count("\n", 0, position) + 1

@@ -1,0 +1,127 @@
+"""A parsed Markdown document. Blocks and spans are parsed on first use, and once."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from checks.core.errors import Unreadable
+from checks.sources.files import split_lines, with_lf
+from checks.sources.markdown.blocks import Block, parse_blocks
+from checks.sources.markdown.spans import Span, parse_spans
+
+MAX_MARKDOWN_CHARS = 4 * 1024 * 1024
+
+_FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_HEADING_LINE = re.compile(r"^[ \t>*+\-\d.)]*+#.*", re.MULTILINE)
+_LONG_BLANK = re.compile(r"[^\S\n]{256,}")
+_HTML_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|</?[A-Za-z][^<>]*>", re.DOTALL)
+_HAS_SPANS = re.compile(r"[`<\]]")
+
+
+class Document:
+    """Lines count from 1, frontmatter included. Raises `Unreadable` past the limits."""
+
+    def __init__(self, text: str, *, frontmatter: bool = True) -> None:
+        if len(text) > MAX_MARKDOWN_CHARS:
+            raise Unreadable(f"Markdown longer than {MAX_MARKDOWN_CHARS:,} characters")
+        self.text = _with_short_headings(with_lf(text.removeprefix("\ufeff")))
+        self.lines = split_lines(self.text)
+        found = _FRONTMATTER.match(self.text) if frontmatter else None
+        self.frontmatter: str | None = found[1] if found else None
+        """The text between the `---` lines. It starts on line 2."""
+        self.body_line = found[0].count("\n") + 2 if found else 1
+        body = "\n" * (self.body_line - 2) + self.text[found.end() :] if found else self.text
+        try:
+            self.blocks, self._definitions = parse_blocks(body)
+        except RecursionError as error:
+            raise Unreadable("Markdown quotes and lists are nested too deeply") from error
+        self._spans: dict[Block, list[list[Span]]] = {}
+
+    def spans(self, block: Block) -> list[Span]:
+        """The spans of a paragraph, heading or table row. Other blocks have none."""
+        return [span for cell in self.cell_spans(block) for span in cell]
+
+    def cell_spans(self, block: Block) -> list[list[Span]]:
+        """The spans of a table row, cell by cell."""
+        if block not in self._spans:
+            self._spans[block] = list(self._parse_cells(block))
+        return self._spans[block]
+
+    def plain_text(self, block: Block) -> str:
+        """A block as it reads, without markup."""
+        spans = self.spans(block)
+        return "".join(span.text for span in spans if span.kind in ("text", "code"))
+
+    @property
+    def headings(self) -> list[Block]:
+        return [block for block in self.blocks if block.kind == "heading"]
+
+    @cached_property
+    def fenced_lines(self) -> frozenset[int]:
+        """The lines of fenced code, the fences themselves included."""
+        fences = (block for block in self.blocks if block.kind == "fence")
+        return frozenset(n for fence in fences for n in range(fence.line, fence.end_line + 1))
+
+    def prose(self, filler: str = " ") -> list[str]:
+        """`lines`, with `filler` over frontmatter, code, HTML markup and link destinations."""
+        pieces, position = [], 0
+        for start, end in sorted(self._not_prose()):
+            if end > position:
+                hidden = self.text[max(start, position) : end].split("\n")
+                pieces += [self.text[position:start], "\n".join(filler * len(h) for h in hidden)]
+                position = end
+        return split_lines("".join(pieces) + self.text[position:])
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line, from 1, and the column, from 0, of an offset in `text`."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def _not_prose(self) -> Iterator[tuple[int, int]]:
+        starts = self._line_starts
+        yield 0, starts[min(self.body_line - 1, len(self.lines))]
+        for block in self.blocks:
+            start, end = starts[block.line - 1], starts[min(block.end_line, len(self.lines))]
+            if block.kind in ("fence", "indented", "definition"):
+                yield start, end
+            elif block.kind == "html":
+                yield from (found.span() for found in _HTML_MARKUP.finditer(self.text, start, end))
+            elif _HAS_SPANS.search(self.text, start, end):
+                yield from ((span.start, span.end) for span in self.spans(block) if span.end)
+
+    def _parse_cells(self, block: Block) -> Iterator[list[Span]]:
+        if block.kind == "row":
+            column = 0
+            for cell in block.cells:
+                column = max(self.lines[block.line - 1].find(cell, column), column)
+                yield self._parse(cell, block.line, [column])
+                column += len(cell)
+        elif block.kind in ("paragraph", "heading"):
+            parts = [part.lstrip(" \t") for part in block.text.rstrip(" \t").split("\n")]
+            sources = self.lines[block.line - 1 : block.line - 1 + len(parts)]
+            columns = [max(line.rfind(part), 0) for line, part in zip(sources, parts, strict=False)]
+            yield self._parse("\n".join(parts), block.line, columns)
+
+    def _parse(self, text: str, line: int, columns: list[int]) -> list[Span]:
+        """`columns` says where each line of `text` starts in its source line."""
+        starts = [0, *accumulate(len(part) + 1 for part in text.split("\n"))]
+
+        def locate(offset: int) -> tuple[int, int]:
+            index = min(bisect_right(starts, offset), len(columns)) - 1
+            in_line = columns[index] + offset - starts[index]
+            return line + index, self._line_starts[line + index - 1] + in_line
+
+        return parse_spans(text, self._definitions, locate)
+
+
+def _with_short_headings(text: str) -> str:
+    # Mistune takes quadratic time over a run of blanks in a heading.
+    if not _LONG_BLANK.search(text):
+        return text
+    return _HEADING_LINE.sub(lambda heading: _LONG_BLANK.sub(" ", heading[0]), text)

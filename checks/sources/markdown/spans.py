@@ -1,0 +1,86 @@
+"""Finds the code spans, links, HTML and runs of text inside one block."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import mistune
+
+Token = dict[str, Any]
+Locate = Callable[[int], tuple[int, int]]
+"""From an offset in a block's text to the line and the offset in the document."""
+
+_PLACED = frozenset({"codespan", "image", "inline_html", "linebreak", "link", "softbreak"})
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    kind: Literal["text", "code", "link", "image", "html"]
+    line: int
+    """Where it starts. For a link, the line of its closing bracket, where the destination is."""
+    text: str
+    """Escapes are resolved. A text run ends at any markup or line break. A link has its label."""
+    url: str = ""
+    """A link's destination, percent-encoded."""
+    reference: bool = False
+    """Whether a link takes its destination from a definition."""
+    in_link: bool = False
+    start: int = 0
+    end: int = 0
+    """Offsets in `Document.text` of code, HTML, an autolink or a link's `](…)`. Zero for text."""
+
+
+class _Parser(mistune.InlineParser):
+    def parse_method(self, m: re.Match[str], state: mistune.InlineState) -> int | None:
+        end = super().parse_method(m, state)
+        if end and state.tokens:
+            # Closing brackets that follow a link are consumed with it, as text.
+            for token in reversed(state.tokens[-2:]):
+                if token["type"] in _PLACED:
+                    token.setdefault("place", (m.start(), end))
+                    break
+        return end
+
+
+_INLINE_PARSER = _Parser()
+
+
+def parse_spans(text: str, definitions: dict[str, Any], locate: Locate) -> list[Span]:
+    """The spans in reading order. A link comes after the spans of its label."""
+    return list(_Flattener(locate).spans(_INLINE_PARSER(text, definitions), in_link=False))
+
+
+class _Flattener:
+    def __init__(self, locate: Locate) -> None:
+        self._locate = locate
+        self._line = locate(0)[0]
+
+    def spans(self, tokens: list[Token], *, in_link: bool) -> Iterator[Span]:
+        for token in tokens:
+            kind = token["type"]
+            if kind == "text":
+                yield Span("text", self._line, token["raw"], in_link=in_link)
+            elif kind in ("emphasis", "strong"):
+                yield from self.spans(token["children"], in_link=in_link)
+            elif kind in ("link", "image"):
+                label = list(self.spans(token["children"], in_link=True))
+                yield from label
+                text = "".join(span.text for span in label if span.kind in ("text", "code"))
+                line, start, end = self._pass(token)
+                url = token["attrs"]["url"]
+                yield Span(kind, line, text, url, "ref" in token, in_link, start, end)
+            else:
+                line, start, end = self._pass(token)
+                if kind == "codespan":
+                    yield Span("code", line, token["raw"], in_link=in_link, start=start, end=end)
+                elif kind == "inline_html":
+                    yield Span("html", line, token["raw"], in_link=in_link, start=start, end=end)
+
+    def _pass(self, token: Token) -> tuple[int, int, int]:
+        """Moves past a token, and returns its line and its offsets in the document."""
+        if "place" not in token:
+            return self._line, 0, 0
+        line, start = self._locate(token["place"][0])
+        self._line, end = self._locate(token["place"][1])
+        return line, start, end

@@ -1,0 +1,169 @@
+"""One run's view of a repository. It lists the files once and parses each document once."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from checks.core.conclusion import AnyReport, conclude, is_outside
+from checks.core.config import CONFIG_FILE, Config
+from checks.core.environment import Environment, Progress, no_progress
+from checks.core.errors import Refusal, Unreadable
+from checks.core.suppression import Suppression
+from checks.sources.files import decode, read_bytes, split_lines
+from checks.sources.git import Git, GitError, find_root
+from checks.sources.listing import Listing, list_with_git, list_without_git
+from checks.sources.markdown import Document
+
+Derived = TypeVar("Derived")
+
+
+class Repository:
+    """Made anew for each call, so that results follow files that change between calls."""
+
+    def __init__(
+        self,
+        path: str | Path,
+        environment: Environment,
+        progress: Progress = no_progress,
+        *,
+        as_root: bool = False,
+    ) -> None:
+        """With `as_root`, `path` is the root even inside a git repository. Raises `Refusal`."""
+        self.environment = environment
+        self.progress = progress
+        self.path = _existing(environment.locate(path))
+        """What the caller named, which may be a file."""
+        self.start = self.path if self.path.is_dir() else self.path.parent
+        """The directory that the caller named, or that of the file."""
+        self.git_root = find_root(self.start)
+        self.root = self.start if as_root else self.git_root or self.start
+        self._documents: dict[str, Document] = {}
+        self._derived: dict[Callable[..., Any], Any] = {}
+
+    @property
+    def git(self) -> Git | None:
+        """None outside git, and where git cannot read the repository: see `git_problem`."""
+        return self._opened[0]
+
+    @property
+    def git_problem(self) -> str | None:
+        return self._opened[1]
+
+    @property
+    def listing(self) -> Listing:
+        return self._opened[2]
+
+    @cached_property
+    def config(self) -> Config:
+        """Raises `Refusal`."""
+        if not os.path.lexists(self.root / CONFIG_FILE):
+            return Config()
+        from checks.sources.configuration import parse_config  # Most runs never need YAML.
+
+        try:
+            return parse_config(self.text(CONFIG_FILE))
+        except Unreadable as error:
+            raise Refusal(f"{CONFIG_FILE}: {error}") from error
+
+    def contains(self, path: str | Path) -> bool:
+        """Whether a path stays inside the repository once its links are followed."""
+        try:
+            return Path(os.path.realpath(self.root / path)).is_relative_to(self.root)
+        except (OSError, ValueError):
+            return False
+
+    def may_quote(self, path: str | Path) -> bool:
+        """Whether a report may show text from this file, and not only its size."""
+        if not self.contains(path):
+            return False
+        names = (Path(path).name, os.path.basename(os.path.realpath(self.root / path)))
+        return not any(name.startswith(".env") or name.endswith(".env") for name in names)
+
+    def display(self, path: str | Path) -> str:
+        """A path as reports spell it: relative to the root, else under `~/`, else absolute."""
+        absolute = Path(os.path.normpath(self.root / path))
+        for base, prefix in ((self.root, ""), (self.environment.home, "~/")):
+            if absolute.is_relative_to(base):
+                return prefix + absolute.relative_to(base).as_posix()
+        return absolute.as_posix()
+
+    def text(self, path: str) -> str:
+        """A file of the repository, with LF line ends. Raises `Unreadable`, also if outside."""
+        if not self.contains(path):
+            raise Unreadable("it leads outside the repository")
+        return decode(read_bytes(self.root / path))
+
+    def document(self, path: str) -> Document:
+        """A Markdown file of the repository. Raises `Unreadable`."""
+        if path not in self._documents:
+            self._documents[path] = Document(self.text(path))
+        return self._documents[path]
+
+    def ignored(self, paths: Iterable[str]) -> frozenset[str]:
+        """Those that git's ignore rules cover, present or not. End a directory with a slash."""
+        asked = [path for path in paths if self._git_can_check(path)]
+        if self.git is None or not asked:
+            return frozenset()
+        stdin = b"".join(os.fsencode(f"./{path}\0") for path in asked)
+        options = ("-z", "--stdin", "--no-index")
+        covered = self.git.records("check-ignore", *options, stdin=stdin, accept=(0, 1))
+        return frozenset(path.removeprefix("./") for path in covered)
+
+    def derived(self, build: Callable[["Repository"], Derived]) -> Derived:
+        """`build(self)`, computed once, so that the audits of one run share their groundwork."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        result: Derived = self._derived[build]
+        return result
+
+    def conclude(self, report: AnyReport) -> AnyReport:
+        """The report with its root and outcome, and its findings suppressed and in order."""
+        lines: dict[str, list[str]] = {}
+
+        def lines_of(path: str) -> list[str]:
+            if path not in lines:
+                lines[path] = self._marked_lines(path)
+            return lines[path]
+
+        return conclude(report, self.root.as_posix(), Suppression(self.config.ignore, lines_of))
+
+    @cached_property
+    def _opened(self) -> tuple[Git | None, str | None, Listing]:
+        self.progress("Listing files", 0, None)
+        problem = "not a git repository"
+        if self.git_root is not None:
+            git = Git(self.root, self.environment, self.progress)
+            try:
+                return git, None, list_with_git(git)
+            except GitError as error:
+                problem = str(error)
+        return None, problem, list_without_git(self.root)
+
+    def _git_can_check(self, path: str) -> bool:
+        # One path that leaves the tree, or passes through a link, fails git's whole batch.
+        parts = path.split("/")
+        if not parts[0] or ".." in parts or "\0" in path:
+            return False
+        parents = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
+        return not any(os.path.islink(os.path.join(self.root, parent)) for parent in parents)
+
+    def _marked_lines(self, path: str) -> list[str]:
+        try:
+            text = "" if is_outside(path) else self.text(path)
+        except Unreadable:
+            return []
+        return split_lines(text) if "ctxscope-ignore" in text else []
+
+
+def _existing(path: Path) -> Path:
+    try:
+        # A linked file belongs to the repository that holds the link, wherever it leads.
+        if path.is_dir():
+            return path.resolve(strict=True)
+        path.stat()
+        return path.parent.resolve(strict=True) / path.name
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "not a valid path"
+        raise Refusal(f"{path}: {cause.lower()}. Give the path of a directory to audit.") from error
