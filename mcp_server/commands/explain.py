@@ -1,0 +1,20 @@
+"""`ctxscope explain`."""
+
+from argparse import ArgumentParser, Namespace
+
+from checks.explain import explain
+from mcp_server.record import as_json
+from mcp_server.terminal import Terminal
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", help="a rule, as a finding names it")
+
+
+def run(arguments: Namespace, terminal: Terminal) -> int:
+    explanation = explain(arguments.name)
+    if terminal.as_json:
+        terminal.write(as_json(explanation) + "\n")
+    else:
+        terminal.screen().block(explanation.text)
+    return 0

@@ -1,0 +1,26 @@
+"""The `explain` tool."""
+
+from checks.explain import Explanation, explain
+from mcp_server.paging import Layout
+from mcp_server.tool import Arguments, Call, Tool
+
+
+class ExplainArguments(Arguments):
+    name: str
+
+
+def _explain(arguments: ExplainArguments, call: Call) -> Explanation:
+    return explain(arguments.name)
+
+
+TOOLS = (
+    Tool(
+        name="explain",
+        title="Explain a rule",
+        description="What a finding's rule means, why it matters and how to fix it.",
+        arguments=ExplainArguments,
+        result=Explanation,
+        run=_explain,
+        layout=Layout(main="text"),
+    ),
+)

@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.client import Claude
+from tests.support.project import Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty git repository with a throwaway home beside it."""
+    return Project(tmp_path.resolve()).init()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Like `project`, without git."""
+    return Project(tmp_path.resolve())
+
+
+@pytest.fixture(scope="session")
+def claude():
+    """The real client, behind the capture rig."""
+    executable = os.environ.get("CTXSCOPE_TEST_CLAUDE")
+    if not executable:
+        pytest.skip("Claude Code is absent: set CTXSCOPE_TEST_CLAUDE to its executable")
+    if not Claude.can_isolate():
+        pytest.skip("the rig needs a network namespace, and none can be made here")
+    return Claude(Path(executable))
