@@ -1,0 +1,1 @@
+"""Measurements that tests cannot hold: run one with `python -m benchmarks.NAME`."""
