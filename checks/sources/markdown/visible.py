@@ -1,0 +1,49 @@
+"""How much room a source line takes once it is rendered. The measures of length share this."""
+
+import re
+from collections.abc import Iterator
+
+RENDER_WIDTH = 80
+
+_BACKTICKS = re.compile(r"`+")
+_DESTINATION = r"\]\((?:[^()]|\([^()]*+\))*+\)"
+_LINK = re.compile(rf"!?\[([^\[\]]*+){_DESTINATION}")
+_LEFTOVER = re.compile(rf"{_DESTINATION}|<[^\s<>]++>")
+
+
+def visible_text(line: str) -> str:
+    """Code spans as written. Between them links shrink to their label, and `<…>` vanishes."""
+    if "](" not in line and "<" not in line:
+        return line
+    pieces, position = [], 0
+    for start, end in _code_spans(line):
+        pieces += [_without_markup(line[position:start]), line[start:end]]
+        position = end
+    return "".join(pieces) + _without_markup(line[position:])
+
+
+def height(line: str) -> int:
+    """The rows that a line fills at `RENDER_WIDTH` columns. A blank line fills one."""
+    if len(line) <= RENDER_WIDTH:
+        return 1
+    return max(-(-len(visible_text(line)) // RENDER_WIDTH), 1)
+
+
+def _without_markup(text: str) -> str:
+    return _LEFTOVER.sub("", _LINK.sub(r"\1", text))
+
+
+def _code_spans(line: str) -> Iterator[tuple[int, int]]:
+    runs = [found.span() for found in _BACKTICKS.finditer(line)]
+    # Looked up and not searched for, so that many unclosed runs stay cheap.
+    closers: dict[int, int] = {}
+    latest: dict[int, int] = {}
+    for start, end in reversed(runs):
+        if end - start in latest:
+            closers[start] = latest[end - start]
+        latest[end - start] = end
+    position = 0
+    for start, _ in runs:
+        if start >= position and start in closers:
+            position = closers[start]
+            yield start, position
