@@ -1,0 +1,66 @@
+"""Where the client keeps what belongs to a project."""
+
+import os
+import re
+import struct
+from pathlib import Path
+
+from checks.core.errors import Unreadable
+from checks.sources.files import read_head
+from checks.sources.repository import Repository
+
+MAX_SLUG_CHARS = 200
+
+_BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
+_POINTER_BYTES = 8192
+
+
+def project_slug(path: Path) -> str:
+    """The name of a directory's folder under `projects/`. Give it a real path."""
+    data = str(path).encode("utf-16-le", "surrogatepass")
+    units = struct.unpack(f"<{len(data) // 2}H", data)
+    slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(slug) <= MAX_SLUG_CHARS:
+        return slug
+    return f"{slug[:MAX_SLUG_CHARS]}-{_base_36(abs(_signed_hash(units)))}"
+
+
+def main_root(repository: Repository) -> Path:
+    """The main working tree, also from a linked worktree. Outside git, the start directory."""
+    root = repository.git_root
+    if root is None:
+        return repository.start
+    try:
+        private = _follow(root / ".git", "gitdir:")
+        common = _follow(private / "commondir")
+        points_back = _follow(private / "gitdir") == root / ".git"
+    except Unreadable:
+        return root
+    if not points_back or private.parent != common / "worktrees":
+        return root
+    return common.parent if common.name == ".git" else common
+
+
+def memory_dir(repository: Repository) -> Path:
+    """Where auto-memory is kept, unless a setting moves it."""
+    slug = project_slug(main_root(repository))
+    return repository.environment.config_dir / "projects" / slug / "memory"
+
+
+def _follow(pointer: Path, prefix: str = "") -> Path:
+    target = os.fsdecode(read_head(pointer, _POINTER_BYTES)).removeprefix(prefix).strip()
+    if "\0" in target:
+        raise Unreadable("not a valid path")
+    return Path(os.path.realpath(pointer.parent / target))
+
+
+def _signed_hash(units: tuple[int, ...]) -> int:
+    value = 0
+    for unit in units:
+        value = (31 * value + unit) & 0xFFFFFFFF
+    return value - (1 << 32) if value >> 31 else value
+
+
+def _base_36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (_base_36(rest) if rest else "") + _BASE_36[digit]

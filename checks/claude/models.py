@@ -1,0 +1,62 @@
+"""What depends on the model: the vocabulary, the window and the skill listing's budget."""
+
+import re
+from dataclasses import dataclass
+
+from checks.core.errors import Refusal
+from checks.core.text import excerpt
+from checks.sources.tokens import Vocabulary
+
+LISTING_SHARE = 0.01
+"""The share of the window that the skill listing may take, unless a setting changes it."""
+
+_STANDARD_WINDOW = 200_000
+_LONG_WINDOW = 1_000_000
+_FIRST_CURRENT_VERSION = (4, 7)
+_CHARS_PER_TOKEN: dict[Vocabulary, int] = {"current": 3, "legacy": 4}
+_LATEST = {"opus": (5, 6), "sonnet": (5, 6), "haiku": (4, 5)}
+_ALIASES = {"default": "opus", "best": "opus", "opusplan": "sonnet"}
+
+_VERSION = r"(\d)(?:[-.](\d))?(?!\d)"
+_FAMILY = re.compile("|".join(_LATEST))
+_VERSION_AFTER = re.compile(rf"[- ]?{_VERSION}")
+_VERSION_BEFORE = re.compile(rf"claude[- ]{_VERSION}[- ]$")
+
+
+@dataclass(frozen=True)
+class ModelProfile:
+    name: str
+    vocabulary: Vocabulary
+    window: int
+    """In tokens."""
+
+    @property
+    def listing_budget(self) -> int:
+        """In characters, where no setting changes it."""
+        return self.characters_in(LISTING_SHARE)
+
+    def characters_in(self, share: float) -> int:
+        """What the client takes a share of the window to hold."""
+        return int(self.window * _CHARS_PER_TOKEN[self.vocabulary] * share)
+
+
+def model_profile(name: str | None = None) -> ModelProfile:
+    """From an alias or a model id; the client's default without one. Raises `Refusal`."""
+    asked = (name or "default").strip().lower()
+    plain = asked.removesuffix("[1m]")
+    spelled = _ALIASES.get(plain, plain)
+    family = _FAMILY.search(spelled)
+    if family is None:
+        raise Refusal(
+            f"'{excerpt(asked)}' is not a Claude model that ctxscope knows. "
+            "Give opus, sonnet, haiku or an id such as claude-sonnet-4-5."
+        )
+    before, after = spelled[: family.start()], spelled[family.end() :]
+    digits = _VERSION_BEFORE.search(before) or _VERSION_AFTER.match(after)
+    version = (int(digits[1]), int(digits[2] or 0)) if digits else _LATEST[family[0]]
+    is_current = version >= _FIRST_CURRENT_VERSION
+    return ModelProfile(
+        name=f"{family[0].title()} {version[0]}.{version[1]}",
+        vocabulary="current" if is_current else "legacy",
+        window=_LONG_WINDOW if is_current or asked != plain else _STANDARD_WINDOW,
+    )

@@ -1,0 +1,106 @@
+"""The plugins that are both installed and enabled for a session."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from checks.claude.locations import main_root
+from checks.claude.settings import Problem, load_settings, read_object
+from checks.core.errors import Unreadable
+from checks.sources.repository import Repository
+
+MANIFEST = Path(".claude-plugin", "plugin.json")
+
+_CATALOGUE = Path(".claude-plugin", "marketplace.json")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    id: str
+    """`name@marketplace`, as `enabledPlugins` spells it."""
+    name: str
+    """The prefix of its skills, commands, agents and servers."""
+    root: Path
+    manifest: dict[str, Any] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Plugins:
+    enabled: tuple[Plugin, ...]
+    problems: tuple[Problem, ...]
+
+
+def load_plugins(repository: Repository) -> Plugins:
+    """Call it through `repository.derived`."""
+    switches = repository.derived(load_settings).mapping("enabledPlugins")
+    wanted = [key for key, value in switches.items() if value is True or isinstance(value, list)]
+    if not wanted:
+        return Plugins((), ())
+    store = _Store(repository)
+    enabled = tuple(plugin for key in wanted if (plugin := store.plugin(key)))
+    return Plugins(enabled, tuple(dict.fromkeys(store.problems)))
+
+
+class _Store:
+    def __init__(self, repository: Repository) -> None:
+        self.problems: list[Problem] = []
+        self._projects = (str(repository.start), str(main_root(repository)))
+        directory = repository.environment.config_dir / "plugins"
+        self._installed = _object(self._read(directory / "installed_plugins.json"), "plugins")
+        self._markets = self._read(directory / "known_marketplaces.json") or {}
+
+    def plugin(self, key: str) -> Plugin | None:
+        name, _, market = key.partition("@")
+        entry, source = self._catalogue_entry(name, market)
+        root = source or self._install_path(key)
+        if root is None or not os.path.isdir(root):
+            return None
+        own = self._read(root / MANIFEST)
+        if own is None:
+            return None
+        manifest = entry | own
+        prefix = manifest.get("name")
+        return Plugin(key, prefix if isinstance(prefix, str) else name, root, manifest)
+
+    def _catalogue_entry(self, name: str, market: str) -> tuple[dict[str, Any], Path | None]:
+        """A plugin's entry in its marketplace, and its folder if it runs from there."""
+        known = _object(self._markets, market)
+        location = known.get("installLocation")
+        if not isinstance(location, str):
+            return {}, None
+        catalogue = self._read(Path(location) / _CATALOGUE) or {}
+        for entry in _objects(catalogue.get("plugins")):
+            if entry.get("name") == name:
+                source = entry.get("source")
+                is_local = _object(known, "source").get("source") == "directory"
+                if is_local and isinstance(source, str):
+                    return entry, Path(os.path.normpath(Path(location) / source))
+                return entry, None
+        return {}, None
+
+    def _install_path(self, key: str) -> Path | None:
+        for install in _objects(self._installed.get(key)):
+            path = install.get("installPath")
+            is_here = install.get("projectPath") in (None, *self._projects)
+            if is_here and isinstance(path, str):
+                return Path(path)
+        return None
+
+    def _read(self, path: Path) -> dict[str, Any] | None:
+        """Empty for a file that is absent, None for one that is broken."""
+        try:
+            return read_object(path)[0] if os.path.exists(path) else {}
+        except Unreadable as error:
+            self.problems.append(Problem(path, error.cause, error.line))
+            return None
+
+
+def _object(data: dict[str, Any] | None, key: str) -> dict[str, Any]:
+    value = (data or {}).get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    values = value if isinstance(value, list) else [value]
+    return [entry for entry in values if isinstance(entry, dict)]
