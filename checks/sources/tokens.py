@@ -34,7 +34,7 @@ class TokenCounter:
     def estimate(self, text: str | bytes) -> int:
         """For bulk text: always the fast estimate."""
         data = text.encode("utf-8", "replace") if isinstance(text, str) else text
-        return estimate_tokens(data, self.vocabulary)
+        return estimate_tokens(data, legacy=self.vocabulary == "legacy")
 
     @property
     def description(self) -> str:
