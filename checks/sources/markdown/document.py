@@ -74,6 +74,22 @@ class Document:
                 position = end
         return split_lines("".join(pieces) + self.text[position:])
 
+    def markup(self, block: Block) -> list[tuple[int, int]]:
+        """The stretches of `text` inside a block that `prose` hides."""
+        start, end = self.extent(block)
+        if block.kind in ("fence", "indented", "definition"):
+            return [(start, end)]
+        if block.kind == "html":
+            return [found.span() for found in _HTML_MARKUP.finditer(self.text, start, end)]
+        if not _HAS_SPANS.search(self.text, start, end):
+            return []
+        return [(span.start, span.end) for span in self.spans(block) if span.end]
+
+    def extent(self, block: Block) -> tuple[int, int]:
+        """The offsets in `text` at which a block's lines start and end."""
+        starts = self._line_starts
+        return starts[block.line - 1], starts[min(block.end_line, len(self.lines))]
+
     def position(self, offset: int) -> tuple[int, int]:
         """The line, from 1, and the column, from 0, of an offset in `text`."""
         line = bisect_right(self._line_starts, offset)
@@ -84,16 +100,9 @@ class Document:
         return [0, *accumulate(len(line) + 1 for line in self.lines)]
 
     def _not_prose(self) -> Iterator[tuple[int, int]]:
-        starts = self._line_starts
-        yield 0, starts[min(self.body_line - 1, len(self.lines))]
+        yield 0, self._line_starts[min(self.body_line - 1, len(self.lines))]
         for block in self.blocks:
-            start, end = starts[block.line - 1], starts[min(block.end_line, len(self.lines))]
-            if block.kind in ("fence", "indented", "definition"):
-                yield start, end
-            elif block.kind == "html":
-                yield from (found.span() for found in _HTML_MARKUP.finditer(self.text, start, end))
-            elif _HAS_SPANS.search(self.text, start, end):
-                yield from ((span.start, span.end) for span in self.spans(block) if span.end)
+            yield from self.markup(block)
 
     def _parse_cells(self, block: Block) -> Iterator[list[Span]]:
         if block.kind == "row":

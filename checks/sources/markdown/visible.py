@@ -8,7 +8,8 @@ RENDER_WIDTH = 80
 _BACKTICKS = re.compile(r"`+")
 _DESTINATION = r"\]\((?:[^()]|\([^()]*+\))*+\)"
 _LINK = re.compile(rf"!?\[([^\[\]]*+){_DESTINATION}")
-_LEFTOVER = re.compile(rf"{_DESTINATION}|<[^\s<>]++>")
+LEFTOVER_MARKUP = re.compile(rf"{_DESTINATION}|<[^\s<>]++>")
+"""A link destination, or `<…>` without spaces, whether or not CommonMark accepts it."""
 
 
 def visible_text(line: str) -> str:
@@ -16,7 +17,7 @@ def visible_text(line: str) -> str:
     if "](" not in line and "<" not in line:
         return line
     pieces, position = [], 0
-    for start, end in _code_spans(line):
+    for start, end in code_spans(line):
         pieces += [_without_markup(line[position:start]), line[start:end]]
         position = end
     return "".join(pieces) + _without_markup(line[position:])
@@ -29,11 +30,8 @@ def height(line: str) -> int:
     return max(-(-len(visible_text(line)) // RENDER_WIDTH), 1)
 
 
-def _without_markup(text: str) -> str:
-    return _LEFTOVER.sub("", _LINK.sub(r"\1", text))
-
-
-def _code_spans(line: str) -> Iterator[tuple[int, int]]:
+def code_spans(line: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch between equal runs of backticks, the runs included."""
     runs = [found.span() for found in _BACKTICKS.finditer(line)]
     # Looked up and not searched for, so that many unclosed runs stay cheap.
     closers: dict[int, int] = {}
@@ -47,3 +45,7 @@ def _code_spans(line: str) -> Iterator[tuple[int, int]]:
         if start >= position and start in closers:
             position = closers[start]
             yield start, position
+
+
+def _without_markup(text: str) -> str:
+    return LEFTOVER_MARKUP.sub("", _LINK.sub(r"\1", text))
