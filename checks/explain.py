@@ -1,25 +1,47 @@
-"""Looks up a rule's documentation."""
+"""Looks up a rule's documentation, or a standard's text."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
 
 from checks.core.catalogue import rules_by_audit, rules_by_id
 from checks.core.errors import Refusal, did_you_mean
 from checks.core.report import Model
 from checks.core.text import excerpt
 
+if TYPE_CHECKING:
+    from checks.sources.repository import Repository
+
 
 class Explanation(Model):
     name: str
-    kind: Literal["rule"]
+    kind: Literal["rule", "standard"]
+    path: str | None = None
+    """The file of a standard that is the repository's own."""
     text: str
 
 
-def explain(name: str) -> Explanation:
-    """Raises `Refusal` for an unknown name."""
+def explain(name: str, open_repository: Callable[[], "Repository"]) -> Explanation:
+    """A rule, or else a standard. With `.md`, a name means a standard. Raises `Refusal`."""
     for audit, rules in rules_by_audit().items():
         for rule in rules:
             if rule.id == name:
                 verdict = "gates" if rule.gates else "advisory"
                 title = f"# {rule.id} ({audit}, {rule.severity}, {verdict})"
                 return Explanation(name=name, kind="rule", text=f"{title}\n\n{rule.documentation}")
-    raise Refusal(f"No rule is named '{excerpt(name)}'.{did_you_mean(name, rules_by_id())}")
+    return _standard(name, open_repository())
+
+
+def _standard(name: str, repository: "Repository") -> Explanation:
+    from checks.standards.catalog import catalog  # The server imports this module at its start.
+
+    standards = catalog(repository)
+    for standard in standards:
+        if name in (standard.name, standard.filename, standard.path):
+            if standard.document is None:
+                place = standard.path or standard.filename
+                raise Refusal(f"The standard {place} cannot be read: {standard.problem}.")
+            text = standard.document.text
+            return Explanation(name=standard.name, kind="standard", path=standard.path, text=text)
+    known = [*rules_by_id(), *(standard.name for standard in standards)]
+    nearest = did_you_mean(name.removesuffix(".md"), known)
+    raise Refusal(f"No rule or standard is named '{excerpt(name)}'.{nearest}")

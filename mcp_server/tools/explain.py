@@ -10,14 +10,17 @@ class ExplainArguments(Arguments):
 
 
 def _explain(arguments: ExplainArguments, call: Call) -> Explanation:
-    return explain(arguments.name)
+    return explain(arguments.name, lambda: call.open(arguments.path))
 
 
 TOOLS = (
     Tool(
         name="explain",
-        title="Explain a rule",
-        description="What a finding's rule means, why it matters and how to fix it.",
+        title="Explain a rule or a standard",
+        description=(
+            "What a finding's rule means, why it matters and how to fix it, "
+            "or the text of an authoring standard, such as markdown.md."
+        ),
         arguments=ExplainArguments,
         result=Explanation,
         run=_explain,

@@ -1,0 +1,59 @@
+"""The characters, words and spellings that a standard's own bullets ban."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from checks.sources.markdown import Document
+from checks.standards.report import BanKind, BanSets
+from checks.standards.scope import section
+
+_PROHIBITION = "- Do not use "
+_SPELLING = "- Use American English spelling"
+_WORD = re.compile(r"[a-z]+")
+_SUFFIX = re.compile(r"-[a-z]+")
+_SETS: dict[str, BanKind] = {"characters": "character", "words": "word", "spellings": "spelling"}
+
+
+@dataclass(frozen=True)
+class Ban:
+    kind: BanKind
+    term: str
+    standard: str
+    """The file name of the standard that declares it."""
+
+
+def declared_bans(document: Document, standard: str) -> tuple[Ban, ...]:
+    bans = []
+    for spans in _bullets(document, "Punctuation", _PROHIBITION):
+        bans += [Ban("character", s, standard) for s in spans if len(s) == 1 and not s.isalnum()]
+    for spans in _bullets(document, "Language", _PROHIBITION):
+        bans += [Ban("word", span, standard) for span in spans if _WORD.fullmatch(span)]
+    for spans in _bullets(document, "Language", _SPELLING):
+        bans += [Ban("spelling", word, standard) for word in _other_spellings(spans)]
+    return tuple(dict.fromkeys(bans))
+
+
+def as_sets(bans: Iterable[Ban]) -> BanSets:
+    distinct = dict.fromkeys((ban.kind, ban.term) for ban in bans)
+    sets = {name: [term for of, term in distinct if of == kind] for name, kind in _SETS.items()}
+    return BanSets(**sets, empty_sets=[name for name, terms in sets.items() if not terms])
+
+
+def _bullets(document: Document, title: str, opening: str) -> Iterator[list[str]]:
+    """The code spans of each unindented bullet that opens so."""
+    for block in section(document, title):
+        if block.kind == "paragraph" and document.lines[block.line - 1].startswith(opening):
+            yield [span.text for span in document.spans(block) if span.kind == "code"]
+
+
+def _other_spellings(spans: list[str]) -> Iterator[str]:
+    suffixes = [span[1:] for span in spans if _SUFFIX.fullmatch(span)]
+    if len(suffixes) % 2:
+        return
+    pairs = list(zip(suffixes[::2], suffixes[1::2], strict=True))
+    for example in filter(_WORD.fullmatch, spans):
+        for preferred, banned in pairs:
+            if example.endswith(preferred):
+                yield example.removesuffix(preferred) + banned
+                break

@@ -1,0 +1,50 @@
+"""Splits paragraphs into sentences, and measures how much those vary."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from checks.core.text import excerpt
+from checks.standards.report import Cadence, Checkpoints, Rhythm
+
+_SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*+(?=\s*+$|\s++(?:`|["'“‘(\[]*+[A-Z]))""")
+_WITHOUT_OUTER_PUNCTUATION = re.compile(r"[^\W_](?:.*[^\W_])?")
+
+
+def sentences_of(paragraph: str) -> list[str]:
+    """An unterminated tail is not a sentence."""
+    ends = [found.end() for found in _SENTENCE_END.finditer(paragraph)]
+    return [paragraph[start:end] for start, end in pairwise([0, *ends])]
+
+
+def cadence_of(paragraphs: list[tuple[int, list[str]]], checkpoints: Checkpoints) -> Cadence:
+    """From the line and the sentences of each paragraph. The earliest of equals is the worst."""
+    measured = [
+        _rhythm(line, sentences)
+        for line, sentences in paragraphs
+        if len(sentences) >= checkpoints.cadence
+    ]
+    flat = [rhythm for rhythm in measured if rhythm.spread <= checkpoints.spread]
+    repeating = [rhythm for rhythm in measured if rhythm.repeats > checkpoints.opener]
+    return Cadence(
+        measured=len(measured),
+        flat=len(flat),
+        repeating=len(repeating),
+        flattest=min(flat, key=lambda rhythm: rhythm.spread, default=None),
+        most_repeated=max(repeating, key=lambda rhythm: rhythm.repeats, default=None),
+    )
+
+
+def _rhythm(line: int, sentences: list[str]) -> Rhythm:
+    words = [sentence.split() for sentence in sentences]
+    lengths = list(map(len, words))
+    first_words = (_WITHOUT_OUTER_PUNCTUATION.search(sentence[0]) for sentence in words)
+    openers = Counter(found[0].lower() for found in first_words if found)
+    opener, repeats = max(openers.items(), key=lambda item: item[1], default=("", 0))
+    return Rhythm(
+        line=line,
+        sentences=len(sentences),
+        spread=max(lengths) - min(lengths),
+        repeats=repeats,
+        opener=excerpt(opener),
+    )

@@ -1,0 +1,172 @@
+"""The Markdown audit: banned terms and heavy structure across a whole tree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from checks.core.errors import Refusal, Unreadable
+from checks.core.report import NotMeasured
+from checks.core.text import counted, excerpt
+from checks.sources.repository import Repository
+from checks.standards import rules
+from checks.standards.bans import as_sets
+from checks.standards.catalog import (
+    BASE_STANDARD,
+    Standard,
+    bundled_standard,
+    catalog,
+    catalog_gaps,
+)
+from checks.standards.reading import read_document, require_git, same_file, second_routes
+from checks.standards.report import (
+    BanFinding,
+    BanHit,
+    Cadence,
+    Entry,
+    MarkdownOptions,
+    MarkdownReport,
+    TermCount,
+    Totals,
+)
+from checks.standards.scan import scan
+from checks.standards.scope import EVERY_FILE
+from checks.standards.selection import select
+from checks.standards.structure import CHECKPOINTS, measure
+
+
+def audit_markdown(repository: Repository, options: MarkdownOptions) -> MarkdownReport:
+    """Raises `Refusal` outside git, and when no file is selected."""
+    require_git(repository)
+    directory = Path(options.directory) if options.directory else repository.start
+    selected, unmatched = select(repository, options.paths, directory)
+    if not selected:
+        raise Refusal(_nothing_selected(unmatched))
+    repeats = second_routes(repository, selected)
+    paths = [path for path in selected if path not in repeats]
+    standards, gaps = _ban_sources(repository)
+    entries, findings, unscanned = [], [], 0
+    for done, path in enumerate(paths):
+        repository.progress("Measuring Markdown", done, len(paths))
+        bans = tuple(ban for source in standards if source.governs(path) for ban in source.bans)
+        try:
+            document = read_document(repository, path)
+            findings += scan(path, document, bans)
+        except Unreadable as error:
+            gaps.append(NotMeasured(what=path, reason=str(error)))
+            continue
+        entries.append(measure(path, document))
+        findings += _advice(entries[-1])
+        unscanned += not bans
+    if unscanned:
+        what = f"banned terms in {counted(unscanned, 'file')}"
+        gaps.append(NotMeasured(what=what, reason="no standard that bans a term applies there"))
+    gaps.append(NotMeasured(what="phrases and voice", reason="they need a reader's judgment"))
+    report = MarkdownReport(
+        findings=findings,
+        not_measured=gaps,
+        files=len(entries),
+        unmatchedPaths=unmatched,
+        bans=as_sets(ban for standard in standards for ban in standard.bans),
+        bundled=[standard.filename for standard in standards if standard.path is None],
+        checkpoints=CHECKPOINTS,
+        skipped=[same_file(link, first) for link, first in repeats.items()],
+        entries=entries,
+    )
+    return _summed_up(repository.conclude(report))
+
+
+def _nothing_selected(unmatched: list[str]) -> str:
+    if not unmatched:
+        return "Git lists no Markdown file here. Name a file to read it even though it is ignored."
+    return f"No Markdown file of the repository matches {excerpt(', '.join(unmatched), 400)}."
+
+
+def _ban_sources(repository: Repository) -> tuple[list[Standard], list[NotMeasured]]:
+    """The repository's standards that ban something, or else the bundled one."""
+    own = [standard for standard in catalog(repository) if standard.path is not None]
+    gaps = list(catalog_gaps([standard for standard in own if standard.bans or standard.problem]))
+    sources = []
+    for standard in (standard for standard in own if standard.bans):
+        if standard.applies_to:
+            sources.append(standard)
+        elif standard.filename == BASE_STANDARD:
+            sources.append(replace(standard, applies_to=(EVERY_FILE,)))
+        else:
+            what = f"the bans of {standard.path}"
+            gaps.append(NotMeasured(what=what, reason="its `## Scope` names no path"))
+    if sources:
+        return sources, gaps
+    bundled = bundled_standard(BASE_STANDARD)
+    if empty := as_sets(bundled.bans).empty_sets:
+        raise Refusal(
+            f"The bundled {BASE_STANDARD} bans no {' or '.join(empty)}. Reinstall ctxscope."
+        )
+    return [bundled], gaps
+
+
+def _advice(entry: Entry) -> Iterator[BanFinding]:
+    path, cadence = entry.path, entry.cadence
+    for bullet in entry.heavy_bullets:
+        message = f"list item of {bullet.characters:,} characters"
+        yield BanFinding.of(rules.HEAVY_BULLET, path, bullet.line, message, target="list item")
+    for heavy in entry.heavy_paragraphs:
+        size = f"{counted(heavy.sentences, 'sentence')} and {heavy.characters:,} characters"
+        message = f"paragraph of {size}"
+        yield BanFinding.of(rules.HEAVY_PARAGRAPH, path, heavy.line, message, target="paragraph")
+    if entry.longest_run > CHECKPOINTS.run:
+        message = f"{entry.longest_run:,} rendered lines without a heading"
+        yield BanFinding.of(rules.DEEP_RUN, path, entry.longest_run_line, message, target="run")
+    if flat := cadence.flattest:
+        message = f"{flat.sentences} sentences within {counted(flat.spread, 'word')} of one length"
+        yield BanFinding.of(rules.FLAT_CADENCE, path, flat.line, message, target="paragraph")
+    if same := cadence.most_repeated:
+        message = f"{same.repeats} of {same.sentences} sentences open with `{same.opener}`"
+        yield BanFinding.of(rules.REPEATED_OPENER, path, same.line, message, target=same.opener)
+
+
+def _summed_up(report: MarkdownReport) -> MarkdownReport:
+    """Counted from the findings that suppression has left, so that all agree with the verdict."""
+    hits = _hits_by_path(report.findings)
+    terms = Counter(hit.term for found in hits.values() for hit in found)
+    by_rule = Counter(finding.rule for finding in report.findings)
+    totals = Totals(
+        ban_hits=terms.total(),
+        heavy_bullets=by_rule[rules.HEAVY_BULLET.id],
+        heavy_paragraphs=by_rule[rules.HEAVY_PARAGRAPH.id],
+        deep_runs=by_rule[rules.DEEP_RUN.id],
+        cadence=Cadence(
+            measured=sum(entry.cadence.measured for entry in report.entries),
+            flat=sum(entry.cadence.flat for entry in report.entries),
+            repeating=sum(entry.cadence.repeating for entry in report.entries),
+        ),
+    )
+    return report.model_copy(
+        update={
+            "headline": _headline(report.files, totals),
+            "totals": totals,
+            "terms": [TermCount(term=term, hits=count) for term, count in terms.most_common()],
+            "entries": [e.model_copy(update={"bans": hits[e.path]}) for e in report.entries],
+        }
+    )
+
+
+def _hits_by_path(findings: Sequence[BanFinding]) -> dict[str, list[BanHit]]:
+    hits = defaultdict(list)
+    for found in findings:
+        if found.line and found.column and found.kind and found.term:
+            hit = BanHit(line=found.line, column=found.column - 1, kind=found.kind, term=found.term)
+            hits[found.path].append(hit)
+    return hits
+
+
+def _headline(files: int, totals: Totals) -> str:
+    if not files:
+        return "None of the Markdown files could be read."
+    hits = counted(totals.ban_hits, "ban hit") if totals.ban_hits else "No ban hits"
+    return (
+        f"{hits} in {counted(files, 'Markdown file')}, with "
+        f"{counted(totals.heavy_bullets, 'heavy bullet')}, "
+        f"{counted(totals.heavy_paragraphs, 'heavy paragraph')} and "
+        f"{counted(totals.deep_runs, 'deep run')}."
+    )

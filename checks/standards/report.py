@@ -1,0 +1,196 @@
+"""The options and records of the standards audit and the Markdown audit."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from checks.core.report import Finding, Model, Report
+
+BanKind = Literal["character", "word", "spelling"]
+
+
+class _CamelModel(Model):
+    """Keys are in camel case, as in the records of the tools that share these formats."""
+
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class StandardsOptions(Model):
+    base: str | None = None
+    """The ref to compare with, in place of the default branch."""
+
+
+class MarkdownOptions(Model):
+    paths: Sequence[str] = ()
+    """Files, directories or globs. Without any, the whole tree is read."""
+    directory: str | None = None
+    """What `paths` are relative to, if not the directory that the repository was opened at."""
+
+
+class BanFinding(Finding):
+    """The extra keys are set wherever they apply."""
+
+    column: int | None = None
+    """Counted from 1."""
+    standard: str | None = None
+    kind: BanKind | None = None
+    term: str | None = None
+
+
+class BanSets(_CamelModel):
+    characters: Sequence[str] = ()
+    words: Sequence[str] = ()
+    spellings: Sequence[str] = ()
+    empty_sets: Sequence[str] = ()
+
+    @property
+    def total(self) -> int:
+        return len(self.characters) + len(self.words) + len(self.spellings)
+
+
+class Skipped(Model):
+    path: str
+    reason: str
+
+
+class Baseline(Model):
+    ref: str | None
+    commit: str | None
+    usable: bool
+    reason: str | None
+
+
+class AuditedFile(Model):
+    path: str
+    standards: Sequence[str]
+
+
+class Review(Model):
+    """A standard whose judgment rules are left to a reader."""
+
+    standard: str
+    path: str | None
+    """None for a bundled standard."""
+    files: int
+
+
+class StandardsReport(Report):
+    audit: str = "standards"
+    findings: Sequence[BanFinding] = ()
+    warning: str | None = None
+    verdict: str | None = None
+    """The message of success. With `warning`, it is fixed text that scripts match on."""
+    baseline: Baseline
+    files: Sequence[AuditedFile] = ()
+    skipped: Sequence[Skipped] = ()
+    bans: BanSets | None = None
+    """None when there was no file to load them for."""
+    bundled: Sequence[str] = ()
+    """The bundled standards that stood in for ones the repository lacks."""
+    review: Sequence[Review] = ()
+
+
+class CatalogEntry(_CamelModel):
+    name: str
+    description: str
+    applies_to: Sequence[str]
+    path: str | None
+    """None for a bundled standard."""
+    bans: int
+    content: str
+
+
+class CatalogReport(Report):
+    audit: str = "standards"
+    standards: Sequence[CatalogEntry] = ()
+
+
+class Checkpoints(_CamelModel):
+    run: int = 40
+    peer_bullet: int = 130
+    bullet: int = 400
+    paragraph: int = 700
+    sentences: int = 4
+    render_width: int = 80
+    cadence: int = 3
+    spread: int = 5
+    opener: int = 2
+
+
+class BanHit(Model):
+    line: int
+    column: int
+    """Counted from 0."""
+    kind: BanKind
+    term: str
+
+
+class HeavyBullet(Model):
+    line: int
+    characters: int
+
+
+class HeavyParagraph(Model):
+    line: int
+    sentences: int
+    characters: int
+
+
+class Rhythm(Model):
+    line: int
+    sentences: int
+    spread: int
+    """The words by which the longest sentence exceeds the shortest."""
+    repeats: int
+    """How many sentences begin with `opener`, the commonest first word."""
+    opener: str
+
+
+class Cadence(_CamelModel):
+    measured: int
+    flat: int
+    repeating: int
+    flattest: Rhythm | None = Field(default=None, exclude_if=lambda value: value is None)
+    most_repeated: Rhythm | None = Field(default=None, exclude_if=lambda value: value is None)
+
+
+class Entry(_CamelModel):
+    path: str
+    bans: Sequence[BanHit] = ()
+    longest_run: int
+    longest_run_line: int
+    """Zero, like the run, in a file that has none."""
+    heavy_bullets: Sequence[HeavyBullet]
+    heavy_paragraphs: Sequence[HeavyParagraph]
+    cadence: Cadence
+
+
+class Totals(_CamelModel):
+    ban_hits: int
+    heavy_bullets: int
+    heavy_paragraphs: int
+    deep_runs: int
+    cadence: Cadence
+
+
+class TermCount(Model):
+    term: str
+    hits: int
+
+
+class MarkdownReport(Report):
+    audit: str = "markdown"
+    findings: Sequence[BanFinding] = ()
+    files: int
+    unmatched_paths: Sequence[str] = Field(default=(), alias="unmatchedPaths")
+    totals: Totals | None = None
+    terms: Sequence[TermCount] = ()
+    """The terms that were hit, commonest first."""
+    bans: BanSets
+    bundled: Sequence[str] = ()
+    """The bundled standards whose bans were used, because the repository declares none."""
+    checkpoints: Checkpoints
+    skipped: Sequence[Skipped] = ()
+    entries: Sequence[Entry] = ()

@@ -1,0 +1,125 @@
+"""The rules of the standards audit and the Markdown audit."""
+
+from checks.core.rules import Rule
+
+_REWORD = "Reword the sentence. To quote the term itself, put it in a code span."
+
+BANNED_CHARACTER = Rule(
+    id="banned-character",
+    severity="P1",
+    gates=True,
+    summary="Prose holds a character that a standard bans.",
+    why="""
+        A standard bans a character by naming it in a code span, in a `- Do not use` bullet under
+        `## Punctuation`. Frontmatter, code, link destinations, URLs, HTML markup and entities are
+        not prose, and are left alone.
+    """,
+    fix=_REWORD,
+    bad="Run the tests; then commit.",
+    good="Run the tests. Then commit.",
+)
+BANNED_WORD = Rule(
+    id="banned-word",
+    severity="P1",
+    gates=True,
+    summary="Prose holds a word that a standard bans.",
+    why="""
+        A standard bans a word by naming it in a code span, in a `- Do not use` bullet under
+        `## Language`. Case does not matter. A word joined to a letter, digit, underscore or hyphen
+        is another word, so `just-in-time` passes.
+    """,
+    fix=_REWORD,
+    bad="Simply run the installer.",
+    good="Run the installer.",
+)
+BANNED_SPELLING = Rule(
+    id="banned-spelling",
+    severity="P1",
+    gates=True,
+    summary="Prose holds a spelling that a standard bans.",
+    why="""
+        A `- Use American English spelling` bullet lists pairs of suffixes and example words. Only
+        the other spelling of each example is banned, as a whole word, so `promise` and `hour` pass.
+        A hyphen ends a word here.
+    """,
+    fix="Spell the word as the standard's example does.",
+    bad="The rows are colour-coded.",
+    good="The rows are color-coded.",
+)
+UNSCOPED_STANDARD = Rule(
+    id="unscoped-standard",
+    severity="P1",
+    gates=True,
+    summary="A standard does not say which files it governs.",
+    why="""
+        The first sentence under `## Scope` decides where a standard applies. With no path in it,
+        the standard applies nowhere, and every file passes it unread.
+    """,
+    fix="""
+        Name the paths in code spans in that sentence, or call it an attribute standard to apply it
+        to every file.
+    """,
+    bad="## Scope\n\nGoverns the guides. They live in `docs/`.",
+    good="## Scope\n\nGoverns the guides in `docs/`.",
+)
+UNREADABLE_STANDARD = Rule(
+    id="unreadable-standard",
+    severity="P1",
+    gates=True,
+    summary="A standard is missing or cannot be read, so its files went unchecked.",
+    why="""
+        The standard is a dead link, leads outside the repository, is not text or may not be read.
+        The finding is against each changed file that its last committed version claims. Where
+        there is no such version, it is against the standard itself.
+    """,
+    fix="Restore the standard as a readable file inside the repository, or remove it.",
+)
+HEAVY_BULLET = Rule(
+    id="heavy-bullet",
+    severity="P2",
+    summary="A top-level list item is longer than 400 characters.",
+    why="""
+        A list is for scanning, and an item of five rendered lines has to be read. Wrapped lines
+        count towards the item. Nested items and link destinations do not.
+    """,
+    fix="Split the item, or make it a paragraph.",
+)
+HEAVY_PARAGRAPH = Rule(
+    id="heavy-paragraph",
+    severity="P2",
+    summary="A paragraph has more than 4 sentences or 700 characters.",
+    why="Such a paragraph often has two subjects. Quotes, tables and fences are not measured.",
+    fix="Break the paragraph where its subject changes.",
+)
+DEEP_RUN = Rule(
+    id="deep-run",
+    severity="P2",
+    summary="More than 40 rendered lines pass without a heading.",
+    why="""
+        A reader who arrives in the middle has nothing to steer by. Only a file's longest run is
+        reported. Fenced code adds nothing. A lone table or a flat list of short items is exempt.
+    """,
+    fix="Add a heading where the subject turns.",
+)
+FLAT_CADENCE = Rule(
+    id="flat-cadence",
+    severity="P3",
+    summary="The sentences of a paragraph are all about the same length.",
+    why="""
+        In a paragraph of three sentences or more, the longest is at most five words longer than the
+        shortest, which reads as monotone. Only a file's flattest paragraph is reported. Reference
+        text is often flat on purpose.
+    """,
+    fix="Vary the length of the sentences, if the paragraph is meant to be read through.",
+    bad="The job builds the site. The job tests each page. A bot posts the result.",
+    good="The job builds the site and tests each page in turn. A bot reports. Nothing else runs.",
+)
+REPEATED_OPENER = Rule(
+    id="repeated-opener",
+    severity="P3",
+    summary="More than two sentences of a paragraph open with the same word.",
+    why="It often marks a list written as prose. Only a file's worst paragraph is reported.",
+    fix="Open the sentences differently, or make them a list.",
+    bad="It builds. It tests. It ships.",
+    good="It builds, tests and ships.",
+)

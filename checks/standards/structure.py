@@ -1,0 +1,118 @@
+"""Measures the weight of a document's bullets, paragraphs and runs between headings."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from checks.sources.markdown import Document
+from checks.sources.markdown.visible import RENDER_WIDTH, height, visible_text
+from checks.standards.cadence import cadence_of, sentences_of
+from checks.standards.report import Checkpoints, Entry, HeavyBullet, HeavyParagraph
+
+CHECKPOINTS = Checkpoints(render_width=RENDER_WIDTH)
+
+_Kind = Literal["blank", "fence", "heading", "item", "quote", "row", "text"]
+
+_HEADING = re.compile(r"#{1,6}(?:\s|$)")
+_LIST_ITEM = re.compile(r"(?:[-*+]|\d+\.)\s")
+_DELIMITER_ROW = re.compile(r"[|:\s]*-[-|:\s]*")
+
+
+class _Line(NamedTuple):
+    number: int
+    kind: _Kind
+    text: str
+
+
+def measure(path: str, document: Document) -> Entry:
+    """A file's entry, without its ban hits."""
+    lines = list(_classified(document))
+    paragraphs = [(line, text, sentences_of(text)) for line, text in _paragraphs(lines)]
+    run, run_line = max(_runs(lines), key=lambda run: run[0], default=(0, 0))
+    return Entry(
+        path=path,
+        longest_run=run,
+        longest_run_line=run_line,
+        heavy_bullets=[
+            HeavyBullet(line=line, characters=len(text))
+            for line, text in _bullets(lines)
+            if len(text) > CHECKPOINTS.bullet
+        ],
+        heavy_paragraphs=[
+            HeavyParagraph(line=line, sentences=len(sentences), characters=len(text))
+            for line, text, sentences in paragraphs
+            if len(sentences) > CHECKPOINTS.sentences or len(text) > CHECKPOINTS.paragraph
+        ],
+        cadence=cadence_of([(line, sentences) for line, _, sentences in paragraphs], CHECKPOINTS),
+    )
+
+
+def _classified(document: Document) -> Iterator[_Line]:
+    known: dict[int, _Kind] = dict.fromkeys(document.fenced_lines, "fence")
+    for block in document.blocks:
+        if block.kind == "row" or (block.kind == "heading" and not block.containers):
+            known |= dict.fromkeys(range(block.line, block.end_line + 1), block.kind)
+    first = document.body_line
+    for number, text in enumerate(document.lines[first - 1 :], first):
+        yield _Line(number, known.get(number) or _kind_of(text.lstrip()), text.rstrip())
+
+
+def _kind_of(text: str) -> _Kind:
+    match text[:1]:
+        case "":
+            return "blank"
+        case "|":
+            return "row"
+        case ">":
+            return "quote"
+        case "#" if _HEADING.match(text):
+            return "heading"
+        case _:
+            return "item" if _LIST_ITEM.match(text) else "text"
+
+
+def _joined(lines: list[_Line]) -> tuple[int, str]:
+    return lines[0].number, visible_text(" ".join(line.text.lstrip() for line in lines))
+
+
+def _paragraphs(lines: list[_Line]) -> Iterator[tuple[int, str]]:
+    for kind, group in groupby(lines, lambda line: line.kind):
+        if kind == "text":
+            yield _joined(list(group))
+
+
+def _bullets(lines: list[_Line]) -> Iterator[tuple[int, str]]:
+    bullet: list[_Line] = []
+    for line in lines:
+        if bullet and line.kind in ("text", "quote"):
+            bullet.append(line)
+            continue
+        if bullet:
+            yield _joined(bullet)
+        bullet = [line] if line.kind == "item" and not line.text[0].isspace() else []
+    if bullet:
+        yield _joined(bullet)
+
+
+def _runs(lines: list[_Line]) -> Iterator[tuple[int, int]]:
+    """The height and first filled line of each run between headings that is not exempt."""
+    for is_heading, group in groupby(lines, lambda line: line.kind == "heading"):
+        run = [line for line in group if line.kind != "fence"]
+        filled = [line for line in run if line.kind != "blank"]
+        if filled and not (is_heading or _is_short_list(filled) or _is_table(filled)):
+            yield sum(height(line.text) for line in run), filled[0].number
+
+
+def _is_short_list(lines: list[_Line]) -> bool:
+    if any(line.kind != "item" for line in lines):
+        return False
+    indents = {len(line.text) - len(line.text.lstrip()) for line in lines}
+    characters = sum(len(visible_text(line.text.lstrip())) for line in lines)
+    return len(indents) == 1 and characters < CHECKPOINTS.peer_bullet * len(lines)
+
+
+def _is_table(lines: list[_Line]) -> bool:
+    return all(line.kind == "row" for line in lines) and any(
+        _DELIMITER_ROW.fullmatch(line.text) for line in lines
+    )
