@@ -1,0 +1,1 @@
+"""What each MCP server costs a session, deferred or resident."""

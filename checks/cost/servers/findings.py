@@ -1,0 +1,153 @@
+"""Faults in how servers are configured, and in what they list."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import PureWindowsPath
+from typing import Any
+
+from checks.claude.servers.configuration import ConfiguredServer, load_configuration, variable_value
+from checks.claude.servers.declarations import SERVERS_KEY, Place
+from checks.claude.servers.entries import Entry
+from checks.claude.settings import load_settings, read_object
+from checks.core.errors import Unreadable
+from checks.core.report import Finding
+from checks.core.text import counted, excerpt
+from checks.cost.servers import rules
+from checks.cost.servers.inventory import Inventory
+from checks.cost.servers.report import Server
+from checks.sources.repository import Repository
+
+_UNREAD_NAMES = (".mcp.json", "mcp.json")
+_SHELLS = frozenset({"bash", "dash", "fish", "powershell", "pwsh", "sh", "zsh"})
+_FOREIGN_VARIABLE = re.compile(r"\$\{((?:env|input):[\w.-]+)\}")
+_VARIABLE_FIXES = {
+    "CLAUDE_PROJECT_DIR": "It expands only in a plugin. Write ${CLAUDE_PROJECT_DIR:-.}.",
+    "CLAUDE_PLUGIN_ROOT": "It expands only in a plugin. Use a path from the session's directory.",
+    "workspaceFolder": "Only other editors define it. Use a path from the session's directory.",
+}
+
+
+def configuration_findings(repository: Repository) -> Iterator[Finding]:
+    configuration = repository.derived(load_configuration)
+    for problem in configuration.declarations.problems:
+        message = f"None of this file's servers starts: {problem.cause}."
+        path = repository.display(problem.path)
+        yield Finding.of(rules.BROKEN_MCP_CONFIG, path, problem.line, message, target=SERVERS_KEY)
+    yield from _misplaced(repository)
+    for server in configuration.servers:
+        place = server.declaration.place
+        path = repository.display(place.path)
+        if server.entry is None:
+            line = (server.faulty_key and place.at(server.faulty_key).line) or place.line
+            message = f"Claude Code skips server '{excerpt(server.name)}': {server.reason}."
+            yield Finding.of(rules.INVALID_MCP_SERVER, path, line, message, target=server.name)
+        elif server.starts:
+            yield from _unset_variables(repository, server, server.entry, path)
+            yield from _ignored_keys(server, path)
+
+
+def list_findings(server: Server, inventory: Inventory, cap: int) -> Iterator[Finding]:
+    finding = partial(Finding.of, path=server.path or ".", line=server.line)
+    for name, cause in inventory.dropped:
+        tool = excerpt(name, 80) or f"a tool of '{excerpt(server.name)}'"
+        message = f"Claude Code leaves out {tool}: {cause}."
+        yield finding(rules.DROPPED_MCP_TOOL, message=message, target=name or server.name)
+    cut = {tool.name for tool in inventory.tools or () if tool.is_cut}
+    texts = [
+        (f"The description of {tool.name} is", tool.name, tool.tokens)
+        for tool in server.tools
+        if tool.resident and tool.name in cut
+    ]
+    if inventory.instructions_are_cut:
+        subject = f"The instructions of '{excerpt(server.name)}' are"
+        texts.append((subject, server.name, server.instructions_tokens or 0))
+    for subject, target, tokens in texts:
+        message = f"{subject} cut at {cap:,} characters."
+        yield finding(rules.TRUNCATED_MCP_TEXT, message=message, target=target, tokens=tokens)
+
+
+def _misplaced(repository: Repository) -> Iterator[Finding]:
+    def finding(place: Place, message: str, fix: str) -> Finding:
+        path, line = repository.display(place.path), place.at(SERVERS_KEY).line or 1
+        rule = rules.MISPLACED_MCP_SERVERS
+        return Finding.of(rule, path, line, message, target=SERVERS_KEY, fix=fix)
+
+    for place in repository.derived(load_configuration).declarations.unwrapped:
+        message = f'Claude Code finds no server in this file, which has no "{SERVERS_KEY}" key.'
+        yield finding(place, message, f'Put the entries under "{SERVERS_KEY}".')
+    for place, servers in _unread_tables(repository):
+        if isinstance(servers, dict) and servers:
+            count = counted(len(servers), "server")
+            is_users = place.path.is_relative_to(repository.environment.config_dir)
+            yield finding(
+                place,
+                f"Claude Code ignores the {count} here: it does not read servers from this file.",
+                "Add each with 'claude mcp add --scope user'."
+                if is_users
+                else "Move the entries to .mcp.json in the project's root.",
+            )
+
+
+def _unread_tables(repository: Repository) -> Iterator[tuple[Place, Any]]:
+    for layer in repository.derived(load_settings).layers:
+        yield Place(layer.path, layer.text), layer.get(SERVERS_KEY)
+    projects = (repository.start / ".claude", repository.root / ".claude")
+    read = repository.derived(load_configuration).declarations.paths
+    for folder in dict.fromkeys((*projects, repository.environment.config_dir)):
+        for path in (folder / name for name in _UNREAD_NAMES):
+            # A file that a real one links to, or that a plugin names, is read after all.
+            if os.path.realpath(path) in read:
+                continue
+            try:
+                data, text = read_object(path)
+            except Unreadable:
+                continue
+            yield Place(path, text), data.get(SERVERS_KEY)
+
+
+def _unset_variables(
+    repository: Repository, server: ConfiguredServer, entry: Entry, path: str
+) -> Iterator[Finding]:
+    lookup = partial(variable_value, server.declaration, repository.derived(load_settings))
+    is_shell = PureWindowsPath(entry.command).stem in _SHELLS
+    unset = {
+        name: (key, "is not set", _VARIABLE_FIXES.get(name))
+        for key, name in entry.unset_variables(lookup)
+        if key != "args" or not (is_shell or name in entry.env)
+    }
+    foreign = {
+        name: (key, "is another editor's syntax", "Write ${NAME} for an environment variable.")
+        for key, text in entry.strings()
+        for name in _FOREIGN_VARIABLE.findall(text)
+        if key != "args" or not is_shell
+    }
+    for name, (key, fault, fix) in (unset | foreign).items():
+        written = f"${{{name}}}"
+        yield Finding.of(
+            rules.UNSET_MCP_VARIABLE,
+            path,
+            server.declaration.place.at(key).line_of(written),
+            f"{excerpt(written)} {fault}, so server '{excerpt(server.name)}' gets it "
+            f'unexpanded in "{key}".',
+            target=f"{server.name}:{name}",
+            fix=fix or f"Set {excerpt(name)}, or give it a default: ${{{excerpt(name)}:-default}}.",
+        )
+
+
+def _ignored_keys(server: ConfiguredServer, path: str) -> Iterator[Finding]:
+    raw, place = server.declaration.raw, server.declaration.place
+    still_starts = ("still starts", "Turn it off in /mcp, or remove the entry.")
+    elsewhere = ("runs in the session's directory", "Change directory in the command.")
+    moves = server.declaration.scope == "project" and raw.get("cwd") not in (None, "", ".", "./")
+    for key, is_meant, (effect, fix) in (
+        ("disabled", raw.get("disabled") is True, still_starts),
+        ("enabled", raw.get("enabled") is False, still_starts),
+        ("cwd", moves, elsewhere),
+    ):
+        if is_meant:
+            message = f"Claude Code ignores \"{key}\": server '{excerpt(server.name)}' {effect}."
+            target = f"{server.name}:{key}"
+            line = place.at(key).line
+            yield Finding.of(rules.IGNORED_MCP_KEY, path, line, message, target=target, fix=fix)

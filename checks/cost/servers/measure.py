@@ -1,0 +1,100 @@
+"""The cost of a session's MCP servers, which both `mcp` and `cost` report."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from checks.claude.models import ModelProfile
+from checks.claude.servers.configuration import load_configuration
+from checks.claude.servers.deferral import Mode, decide_mode
+from checks.claude.servers.tools import text_cap
+from checks.claude.settings import load_settings
+from checks.core.report import Finding, NotMeasured
+from checks.core.text import excerpt
+from checks.cost.servers.candidates import find_candidates
+from checks.cost.servers.findings import configuration_findings, list_findings
+from checks.cost.servers.lists import Probed, ToolList
+from checks.cost.servers.pricing import Candidate, priced
+from checks.cost.servers.report import Connection, Server
+from checks.sources.repository import Repository
+from checks.sources.tokens import TokenCounter
+
+_CONNECTION_GAPS: dict[Connection, str] = {
+    "failed": "it failed to connect, so it is free for now and its tools are unknown",
+    "connecting": "it was still connecting, so its tools are unknown",
+    "awaits sign-in": "it awaits sign-in (see /mcp), so its tools are unknown",
+}
+
+
+@dataclass(frozen=True)
+class ServerCosts:
+    servers: list[Server]
+    """The dearest first, then those of unknown cost, then those that do not start."""
+    mode: Mode
+    decided_by: str
+    sessions: int
+    """How many sessions each server's `calls` covers."""
+    findings: list[Finding]
+    not_measured: list[NotMeasured]
+
+    @property
+    def resident_tokens(self) -> int:
+        """A lower bound while `unknown` names a server."""
+        return sum(server.resident_tokens or 0 for server in self.servers)
+
+    @property
+    def unknown(self) -> list[Server]:
+        return [server for server in self.servers if server.resident_tokens is None]
+
+
+def measure_servers(
+    repository: Repository,
+    counter: TokenCounter,
+    profile: ModelProfile,
+    saved: Mapping[str, ToolList] | None = None,
+    probed: Probed | None = None,
+) -> ServerCosts:
+    """Starts nothing. Raises `Refusal` for a saved list whose name looks like a typing error."""
+    candidates = find_candidates(repository, saved or {}, probed or {})
+    decision = decide_mode(repository, profile, sum(c.deferrable_chars for c in candidates))
+    cap = text_cap(repository.derived(load_settings))
+    findings = list(configuration_findings(repository))
+    gaps = list(_configuration_gaps(repository))
+    servers = []
+    for done, candidate in enumerate(candidates):
+        repository.progress("Counting MCP tools", done, len(candidates))
+        server = priced(candidate, decision.mode, counter)
+        servers.append(server)
+        if server.starts:
+            findings += list_findings(server, candidate.inventory, cap)
+            gaps += _server_gaps(candidate)
+    is_open = any(server.if_resident_tokens is None and server.starts for server in servers)
+    if decision.by_size and decision.mode == "resident" and is_open:
+        reason = "definitions that are unknown could take it over the threshold of auto"
+        gaps.append(NotMeasured(what="MCP mode", reason=reason))
+    servers.sort(key=lambda s: (not s.starts, -(s.resident_tokens or 0), s.name))
+    return ServerCosts(servers, decision.mode, decision.decided_by, 0, findings, gaps)
+
+
+def _configuration_gaps(repository: Repository) -> Iterator[NotMeasured]:
+    declarations = repository.derived(load_configuration).declarations
+    for problem in declarations.problems:
+        what = f"MCP servers in {repository.display(problem.path)}"
+        yield NotMeasured(what=what, reason=problem.cause)
+    for plugin in declarations.bundles:
+        what = f"MCP servers of plugin '{excerpt(plugin)}'"
+        yield NotMeasured(what=what, reason="they are packed in a bundle, which is not opened")
+
+
+def _server_gaps(candidate: Candidate) -> Iterator[NotMeasured]:
+    inventory, name = candidate.inventory, excerpt(candidate.row.name)
+    reasons = list(inventory.gaps)
+    if inventory.connection is not None:
+        reasons.append(_CONNECTION_GAPS[inventory.connection])
+    elif inventory.tools is None and not reasons:
+        trust = " --trust" if candidate.row.state == "pending approval" else ""
+        reasons.append(f"no tool list; run 'ctxscope mcp --probe{trust}' or give --tools NAME=FILE")
+    if reasons:
+        yield NotMeasured(what=f"MCP server '{name}'", reason="; ".join(reasons))
+    if inventory.tools is not None and inventory.instructions is None:
+        reason = 'its saved list has no "instructions" key'
+        yield NotMeasured(what=f"Instructions of MCP server '{name}'", reason=reason)

@@ -1,0 +1,93 @@
+"""Turns what is known of a server into its row."""
+
+from dataclasses import dataclass
+from datetime import UTC
+from typing import Any
+
+from checks.claude.servers.deferral import Mode, stays_resident
+from checks.cost.servers.inventory import Inventory, KnownTool
+from checks.cost.servers.report import Server, ServerTool
+from checks.sources.tokens import TokenCounter
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A server before the mode is known, which can depend on all of them together."""
+
+    row: Server
+    inventory: Inventory
+    always_load: bool | None = None
+
+    @property
+    def deferrable_chars(self) -> int:
+        tools = (self.inventory.tools or []) if self.row.starts else []
+        return sum(len(t.definition or "") for t in tools if not self.is_resident(t, "deferred"))
+
+    def is_resident(self, tool: KnownTool, mode: Mode) -> bool:
+        if tool.was_resident is not None:
+            return tool.was_resident
+        return mode == "resident" or stays_resident(self.always_load, tool.always_load)
+
+
+def priced(candidate: Candidate, mode: Mode, counter: TokenCounter) -> Server:
+    inventory = candidate.inventory
+    fields: dict[str, Any] = {
+        "source": inventory.source,
+        "source_time": inventory.time and f"{inventory.time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "connection": inventory.connection,
+    }
+    if inventory.tools is not None:
+        fields |= _figures(candidate, inventory.tools, mode, counter)
+    if inventory.connection is not None:
+        # What it has today is no guide to what it will list once it connects.
+        fields |= dict.fromkeys(("if_deferred_tokens", "if_resident_tokens", "tool_count"))
+    if candidate.row.starts:
+        fields["decided_by"] = _override(candidate, mode)
+    else:
+        fields |= {"resident_tokens": 0, "resident_tool_count": 0, "tools": []}
+    return candidate.row.model_copy(update=fields)
+
+
+def _figures(
+    candidate: Candidate, tools: list[KnownTool], mode: Mode, counter: TokenCounter
+) -> dict[str, Any]:
+    text = candidate.inventory.instructions
+    instructions = counter.count(text or "")
+    names = {tool.name: counter.count(f"{tool.name}\n") for tool in tools}
+    whole = {tool.name: counter.count(tool.definition) for tool in tools if tool.definition}
+    rows = []
+    for tool in tools:
+        is_resident = candidate.is_resident(tool, mode)
+        sent = tool.definition if is_resident else None
+        tokens = whole[tool.name] if sent else names[tool.name]
+        chars = len(sent or tool.name)
+        rows.append(ServerTool(name=tool.name, resident=is_resident, chars=chars, tokens=tokens))
+    is_complete = len(whole) == len(tools)
+    return {
+        "resident_tokens": instructions + sum(row.tokens for row in rows),
+        "if_deferred_tokens": instructions + sum(names.values()),
+        "if_resident_tokens": instructions + sum(whole.values()) if is_complete else None,
+        "instructions_tokens": None if text is None else instructions,
+        "tool_count": len(rows),
+        "resident_tool_count": sum(row.resident for row in rows),
+        "tools": sorted(rows, key=lambda row: (-row.tokens, row.name)),
+    }
+
+
+def _override(candidate: Candidate, mode: Mode) -> str | None:
+    tools = candidate.inventory.tools or []
+    residency = {candidate.is_resident(tool, mode) for tool in tools}
+    is_recorded = candidate.inventory.source == "transcript"
+    if mode == "resident":
+        return "the recorded session deferred its tools" if False in residency else None
+    if candidate.always_load and False not in residency:
+        return "alwaysLoad is true in its entry"
+    if is_recorded and True in residency:
+        return "it had resident tools in the recorded session"
+    if is_recorded and candidate.always_load:
+        return "the recorded session deferred its tools"
+    if not any(tool.always_load for tool in tools):
+        return None
+    if candidate.always_load is False:
+        return "alwaysLoad is false in its entry, whatever its tools ask"
+    return "its tools ask for anthropic/alwaysLoad in their _meta"

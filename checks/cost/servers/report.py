@@ -1,0 +1,62 @@
+"""The record of `ctxscope mcp`. A number that is not known is None."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from checks.core.report import Model, Report
+
+Source = Literal["probe", "file", "transcript", "none"]
+Connection = Literal["failed", "connecting", "awaits sign-in"]
+
+
+class ServerTool(Model):
+    name: str
+    """The client's: `mcp__<server>__<tool>`."""
+    resident: bool
+    chars: int
+    """What it costs now: its definition while resident, its name while deferred."""
+    tokens: int
+
+
+class Server(Model):
+    name: str
+    scope: Literal["managed", "local", "project", "user", "plugin", "unconfigured"]
+    state: Literal["enabled", "pending approval", "disabled", "shadowed", "invalid"]
+    path: str | None = None
+    line: int | None = None
+    transport: Literal["stdio", "http", "sse", "ws"] | None = None
+    source: Source = "none"
+    source_time: str | None = None
+    connection: Connection | None = None
+    """Set only where the source saw something other than a working connection."""
+    note: str | None = None
+    decided_by: str | None = None
+    """What overrides the report's mode for this server's tools."""
+    resident_tokens: int | None = None
+    if_deferred_tokens: int | None = None
+    if_resident_tokens: int | None = None
+    instructions_tokens: int | None = None
+    """Part of all three figures above."""
+    tool_count: int | None = None
+    resident_tool_count: int | None = None
+    calls: int | None = None
+    """In the sessions that the report's `sessions` counts."""
+    tools: Sequence[ServerTool] = ()
+
+    @property
+    def starts(self) -> bool:
+        """One that awaits approval counts: it starts once approved, and in `claude -p` anyway."""
+        return self.state in ("enabled", "pending approval")
+
+
+class ServersReport(Report):
+    audit: str = "mcp"
+    mode: Literal["deferred", "resident"]
+    decided_by: str
+    resident_tokens: int | None
+    """A lower bound if `not_measured` names a server. None if no server's cost is known."""
+    sessions: int = 0
+    client_version: str
+    model: str
+    tokenizer: str
+    servers: Sequence[Server] = ()

@@ -1,0 +1,72 @@
+"""`ctxscope mcp` on a terminal."""
+
+from collections.abc import Sequence
+
+from checks.core.text import counted
+from checks.cost.servers.report import Server, ServersReport
+from mcp_server.render.screen import Cell, Screen, bar
+
+_HEAVIEST_TOOLS = 10
+_SOURCES = {"probe": "a probe", "file": "a saved list", "transcript": "a session's transcript"}
+
+
+def render(report: ServersReport, screen: Screen) -> None:
+    screen.headline(report.headline)
+    if report.servers:
+        screen.note(f"Tools are {report.mode}: {report.decided_by}.", indent=0)
+        screen.heading("Servers")
+        render_servers(report.servers, screen)
+        if report.sessions:
+            screen.note(f"Calls are those of {counted(report.sessions, 'session')}.")
+        _render_heaviest(report.servers, screen)
+    if report.findings:
+        screen.heading("Findings")
+        screen.findings(report.findings, limit=20)
+    screen.footer(report, limit=20)
+    if any(server.tools for server in report.servers):
+        screen.line()
+        modelled = f"Modelled on Claude Code {report.client_version} with {report.model}."
+        screen.note(f"{modelled} {report.tokenizer}", indent=0)
+
+
+def render_servers(servers: Sequence[Server], screen: Screen) -> None:
+    """The table of servers and its notes, without a heading."""
+    total = sum(server.resident_tokens or 0 for server in servers)
+    columns: dict[str, list[Cell]] = {
+        "server": [server.name for server in servers],
+        "scope": [server.scope for server in servers],
+        "state": [server.connection or server.state for server in servers],
+        ">tools": [_figure(server, server.tool_count) for server in servers],
+        ">tokens": [server.resident_tokens for server in servers],
+    }
+    if total:
+        columns[""] = [bar(server.resident_tokens or 0, total, width=10) for server in servers]
+        columns[">deferred"] = [_figure(s, s.if_deferred_tokens) for s in servers]
+        columns[">resident"] = [_figure(s, s.if_resident_tokens) for s in servers]
+    if any(server.calls is not None for server in servers):
+        columns[">calls"] = [_figure(server, server.calls) for server in servers]
+    screen.table(list(columns), zip(*columns.values(), strict=True))
+    if total:
+        screen.note("Tokens are today's; deferred and resident are what each mode would cost.")
+    for server in servers:
+        if remarks := [remark for remark in (server.note, server.decided_by) if remark]:
+            screen.note(f"{server.name}: {'; '.join(remarks)}.")
+    if any(server.state == "pending approval" for server in servers):
+        screen.note("A server pending approval is counted: 'claude -p' starts it unasked.")
+    for source, label in _SOURCES.items():
+        if times := [s.source_time for s in servers if s.source == source and s.source_time]:
+            names = ", ".join(server.name for server in servers if server.source == source)
+            screen.note(f"From {label} of {min(times)[:16].replace('T', ' ')} UTC: {names}.")
+
+
+def _figure(server: Server, value: int | None) -> Cell:
+    return "" if value is None and not server.starts else value
+
+
+def _render_heaviest(servers: Sequence[Server], screen: Screen) -> None:
+    resident = [tool for server in servers for tool in server.tools if tool.resident]
+    heaviest = sorted(resident, key=lambda tool: -tool.tokens)[:_HEAVIEST_TOOLS]
+    if heaviest:
+        screen.heading("Heaviest resident tools")
+        rows = ((t.name, t.tokens, bar(t.tokens, heaviest[0].tokens)) for t in heaviest)
+        screen.table(("tool", "tokens", ""), rows)
