@@ -1,11 +1,18 @@
 """The one YAML reader: a bounded tree of YAML 1.2 nodes that know their lines."""
 
+import re
 import warnings
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 from typing import Any, Literal
 
 from ruamel.yaml import YAML, nodes
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.reader import Reader, ReaderError
+from ruamel.yaml.resolver import VersionedResolver
+from ruamel.yaml.tag import Tag
 
 from checks.core.errors import Unreadable
 from checks.core.text import excerpt
@@ -25,9 +32,30 @@ _SCALAR_KINDS: dict[str, Kind] = {
     "tag:yaml.org,2002:timestamp": "timestamp",
 }
 _MERGE_TAG = "tag:yaml.org,2002:merge"
+_TOO_DEEP = f"YAML nested deeper than {MAX_YAML_DEPTH} levels"
+
+# Each group is named for the tag that it gives.
+_PLAIN_SCALAR = re.compile(
+    r"""(?P<null> ~ | null | Null | NULL | )
+      | (?P<bool> true | True | TRUE | false | False | FALSE )
+      | (?P<merge> << )
+      | (?P<int> [-+]? (?: \d[\d_]*+ | 0[xX][\da-fA-F_]++ | 0[oO][0-7_]++ | 0[bB][01_]++ ) )
+      | (?P<float> [-+]? (?: \d[\d_]*+ (?:\.[\d_]*+)? | \.\d[\d_]*+ ) (?:[eE][-+]?\d++)?
+                 | [-+]? \.(?:inf|Inf|INF) | \.(?:nan|NaN|NAN) )
+      | (?P<timestamp> \d{4}-\d\d?-\d\d?
+            (?: [Tt] \d\d?:\d\d?:\d\d? (?:\.\d++)? (?:Z|[-+]\d\d:\d\d)
+              | [ ]  \d\d?:\d\d?:\d\d? (?:\.\d++)? )? )""",
+    re.VERBOSE | re.ASCII,
+)
+_AFTER_INDENTATION = re.compile(r"[^ \t\r\n][^\r\n]*")
+_COMMENT = re.compile(r"[ \t]+(#[^\r\n]*)")
 
 # A reused anchor is legal, and the library's warning would quote the file on stderr.
 warnings.filterwarnings("ignore", module=r"ruamel\.yaml")
+
+
+class PastLimit(Unreadable):
+    """The YAML may well be valid, but is more than this reader takes on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +68,8 @@ class Node:
     """A scalar's quote or block indicator. Empty for a plain one."""
     items: tuple["Node", ...] = ()
     entries: tuple[tuple["Node", "Node"], ...] = ()
+    comment: str = ""
+    """The comment that ends a plain scalar, from its `#` on. Its author may have meant text."""
 
     def get(self, key: str) -> "Node | None":
         return next((value for name, value in self.entries if name.text == key), None)
@@ -75,25 +105,82 @@ class Node:
 def parse_yaml(text: str, *, first_line: int = 1, allow_duplicates: bool = False) -> Node:
     """The first document. Raises `Unreadable`. With `allow_duplicates`, the last key wins."""
     if len(text) > MAX_YAML_CHARS:
-        raise Unreadable(f"YAML longer than the limit of {MAX_YAML_CHARS:,} characters")
+        raise PastLimit(f"YAML longer than the limit of {MAX_YAML_CHARS:,} characters")
+    root = _compose(text, first_line)
+    if root is None:
+        return Node("null", first_line)
+    return _Converter(text, first_line, allow_duplicates).convert(root, 0)
+
+
+def _compose(text: str, first_line: int) -> nodes.Node | None:
     # A new, pure-Python instance: one is not thread-safe, and the C parser crashes on deep input.
     reader = YAML(typ="safe", pure=True)
     reader.max_depth = MAX_YAML_DEPTH
+    reader.Resolver = _Resolver
+    if "\t" in text:
+        reader.Reader = _TabReader
     try:
-        root = next(iter(reader.compose_all(text)), None)
+        return next(iter(reader.compose_all(text)), None)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        line = min(mark.line, text.rstrip("\n").count("\n")) + first_line if mark else None
-        raise Unreadable(f"invalid YAML: {excerpt(error.problem or 'syntax')}", line) from error
-    except (YAMLError, ValueError, AssertionError, RecursionError) as error:
+        line = min(mark.line, text.rstrip("\r\n").count("\n")) + first_line if mark else None
+        if isinstance(error, MaxDepthExceededError):
+            raise PastLimit(_TOO_DEEP, line) from error
+        raise Unreadable(f"invalid YAML: {_problem(error)}", line) from error
+    except ReaderError as error:
+        line = text.count("\n", 0, error.position) + first_line
+        cause = f"invalid YAML: the character U+{error.character:04X} is not allowed"
+        raise Unreadable(cause, line) from error
+    except (YAMLError, ValueError, OverflowError, AssertionError, RecursionError) as error:
         raise Unreadable(f"invalid YAML: {excerpt(str(error).partition(chr(10))[0])}") from error
-    if root is None:
-        return Node("null", first_line)
-    return _Converter(first_line, allow_duplicates).convert(root, 0)
+
+
+def _problem(error: MarkedYAMLError) -> str:
+    problem = excerpt(error.problem or "syntax")
+    if problem.startswith(r"found character '\t'"):
+        return "a tab is used as indentation"
+    return problem
+
+
+class _Resolver(VersionedResolver):
+    """Types plain scalars one way, whatever version a `%YAML` directive names."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        if kind is not nodes.ScalarNode:
+            return super().resolve(kind, value, implicit)
+        found = _PLAIN_SCALAR.fullmatch(value) if implicit[0] else None
+        if found is None or (found.lastgroup == "timestamp" and not _is_on_calendar(value)):
+            return self.DEFAULT_SCALAR_TAG
+        return Tag(suffix=f"tag:yaml.org,2002:{found.lastgroup}")
+
+
+def _is_on_calendar(timestamp: str) -> bool:
+    fields: list[Any] = [int(digits) for digits in re.findall(r"\d+", timestamp)[:6]]
+    try:
+        datetime(*fields)
+    except ValueError:
+        return False
+    return True
+
+
+class _TabReader(Reader):
+    """Shows the scanner a space for a tab inside a line, which YAML allows and the library refuses.
+
+    Values keep their tabs, because the scanner takes their text through `prefix`.
+    """
+
+    def peek(self, index: int = 0) -> str:
+        position: int = self.index + index
+        return self._spaced[position]
+
+    @cached_property
+    def _spaced(self) -> str:
+        return _AFTER_INDENTATION.sub(lambda rest: rest[0].replace("\t", " "), self.buffer)
 
 
 class _Converter:
-    def __init__(self, first_line: int, allow_duplicates: bool) -> None:
+    def __init__(self, text: str, first_line: int, allow_duplicates: bool) -> None:
+        self._text = text
         self._first_line = first_line
         self._allow_duplicates = allow_duplicates
         self._count = 0
@@ -102,15 +189,17 @@ class _Converter:
         line = node.start_mark.line + self._first_line
         self._count += 1
         if depth > MAX_YAML_DEPTH:
-            raise Unreadable(f"YAML nested deeper than {MAX_YAML_DEPTH} levels", line)
+            raise PastLimit(_TOO_DEEP, line)
         if self._count > MAX_YAML_NODES:
-            raise Unreadable(f"YAML expands to more than {MAX_YAML_NODES:,} values", line)
+            raise PastLimit(f"YAML expands to more than {MAX_YAML_NODES:,} values", line)
         if isinstance(node, nodes.SequenceNode):
             return Node("list", line, items=tuple(self.convert(n, depth + 1) for n in node.value))
         if isinstance(node, nodes.MappingNode):
             return Node("mapping", line, entries=self._entries(node, depth + 1))
         kind = _SCALAR_KINDS.get(str(node.tag), "string")
-        return Node(kind, line, node.value, getattr(node, "style", None) or "")
+        style = getattr(node, "style", None) or ""
+        comment = None if style else _COMMENT.match(self._text, node.end_mark.index)
+        return Node(kind, line, node.value, style, comment=comment[1].rstrip() if comment else "")
 
     def _entries(self, mapping: nodes.MappingNode, depth: int) -> tuple[tuple[Node, Node], ...]:
         own: dict[str, tuple[Node, Node]] = {}
