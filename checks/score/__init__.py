@@ -1,0 +1,1 @@
+"""Validates a CONTEXT.yaml, and scores how complete and specific it is."""

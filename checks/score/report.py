@@ -1,0 +1,55 @@
+"""The options and the record of `score`."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from checks.core.report import Model, Report
+
+DEFAULT_THRESHOLD = 80
+
+Threshold = Annotated[int, Field(ge=0, le=100)]
+Status = Literal["pass", "warn", "fail"]
+
+
+class ScoreOptions(Model):
+    threshold: Threshold = DEFAULT_THRESHOLD
+    search_upward: bool = True
+    """Whether a directory without the file stands for the nearest one above it that has it."""
+
+
+class Section(Model):
+    name: str
+    score: int
+    max: int
+    status: Status
+    details: Sequence[str]
+    fixes: Sequence[str]
+
+
+class NextStep(Model):
+    section: str
+    points_available: int
+    advice: str
+
+
+class Violation(Model):
+    path: str
+    """Dotted, as in `decisions.0.date`. Empty for the document itself."""
+    line: int
+    message: str
+
+
+class ScoreReport(Report):
+    audit: str = "score"
+    file: str
+    valid: bool
+    score: int | None = None
+    threshold: int
+    passes: bool = Field(serialization_alias="pass", default=False)
+    errors: Sequence[Violation] = ()
+    sections: Sequence[Section] = ()
+    next_steps: Sequence[NextStep] = ()
+    fixes: Sequence[str] = ()
+    warnings: Sequence[str] = ()

@@ -1,0 +1,49 @@
+"""The tests that decide whether a text counts in full. They equal ktext's, quirks included."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+_WORD = re.compile(r"[^ \t\n]+")
+
+
+@dataclass(frozen=True)
+class Keywords:
+    name: str
+    examples: str
+    words: tuple[str, ...]
+
+    def occur_in(self, text: str) -> bool:
+        return self.pattern.search(text.lower()) is not None
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Matches lowercased text."""
+        return re.compile(rf"\b(?:{'|'.join(self.words)})\b", re.ASCII)
+
+
+DIRECTIVES = Keywords(
+    "directive",
+    "never, always, must or only",
+    (
+        *("prohibit", "require", "never", "always", "must", "shall"),
+        *("do not", "don't", "avoid", "ensure", "only", "exclusively"),
+    ),
+)
+VERBS = Keywords(
+    "listed verb",
+    "use, run, write or keep",
+    (
+        *("use", "run", "write", "import", "export", "call", "return", "throw", "log", "test"),
+        *("deploy", "format", "name", "prefix", "suffix", "wrap", "extend", "create", "delete"),
+        *("update", "add", "remove", "keep", "put", "set", "check", "validate", "handle"),
+    ),
+)
+
+
+def is_long(text: str) -> bool:
+    return len(_WORD.findall(text)) >= 3
+
+
+def is_description(text: str) -> bool:
+    return bool(text) and not text.upper().startswith("TODO")
