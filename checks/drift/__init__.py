@@ -1,0 +1,1 @@
+"""The drift audit: where a repository says one thing and contains another."""

@@ -1,0 +1,121 @@
+"""One installation's values inside files that are meant to work for everyone."""
+
+import re
+from collections.abc import Iterator
+from ipaddress import IPv4Address, IPv4Network
+
+from checks.core.globs import Globs
+from checks.core.text import excerpt
+from checks.drift.checkout import MASK, Checkout, is_markdown, is_self_description
+from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.patterns import Pattern, PatternRunner
+from checks.drift.report import DriftFinding
+from checks.drift.rules import CONFIG_DRIVEN
+from checks.drift.skills import SKILL_FILE, find_skills, uses_scopes
+from checks.sources.files import split_lines
+
+_PLACEHOLDER = re.compile(r"<[^<>\n]*>|\$?\{[^{}\"\n]*\}")
+_EXAMPLE_LINE = re.compile(r"\be\.g\.|example", re.IGNORECASE)
+_EXAMPLE_HEADING = re.compile(r"example|sample", re.IGNORECASE)
+
+_NUMBERED = re.compile(r"(?<![\w/.-])(?:project|pipeline|board) +#?\d++(?![\w/%]|[.,-]\d)", re.I)
+_UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.IGNORECASE)
+_QUERY = re.compile(
+    r"\bSELECT\b.{1,500}?\bFROM +[A-Za-z_][\w.]*"
+    r"|\bproject += +[A-Z][A-Z0-9]+\b"
+    r"|(?<![\w$.-])[A-Za-z_]\w*+ +\| +where\b"
+)
+_HOME = re.compile(r"(?<![\w./~-])(?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})(\w[\w.-]*(?<!\.))")
+_ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)")
+
+_ANYONE = frozenset({"user", "username", "you", "me", "name", "alice", "bob", "example", "runner"})
+_PRIVATE_NETWORKS = tuple(
+    map(IPv4Network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"))
+)
+
+
+def check(checkout: Checkout) -> Outcomes:
+    is_portable = checkout.config.portable or checkout.exists(".claude-plugin")
+    if not (is_portable or uses_scopes(checkout)):
+        raise NotApplicable("nothing here is marked as shared: drift.portable is not set")
+    paths = _shared_files(checkout)
+    if not paths:
+        raise NotApplicable("there are no core skills or portable files")
+    terms = _terms(checkout)
+    for path, text in checkout.texts(paths, "Reading shared files"):
+        lines = split_lines(_PLACEHOLDER.sub(MASK, text))
+        for number, kind, value in _values(path, lines, terms):
+            if _is_example(checkout, path, number, lines[number - 1]):
+                continue
+            yield DriftFinding.of(
+                CONFIG_DRIVEN,
+                path,
+                number,
+                f"A shared file holds {kind}: '{excerpt(value, 80)}'.",
+                target=excerpt(value, 80),
+                fix="Read it from configuration, or write a placeholder.",
+            )
+
+
+def _shared_files(checkout: Checkout) -> list[str]:
+    core = [skill.directory for skill in checkout.shared(find_skills) if skill.scope == "core"]
+    main = {f"{directory}/{SKILL_FILE}" for directory in core}
+    references = tuple(f"{directory}/references/" for directory in core)
+    portable = Globs(checkout.config.portable)
+    return [
+        path
+        for path in checkout.files
+        if path in main
+        or (path.startswith(references) and path.endswith(".md"))
+        or portable.match(path)
+        if not is_self_description(path) and checkout.repository.may_quote(path)
+    ]
+
+
+def _terms(checkout: Checkout) -> list[Pattern]:
+    runner = PatternRunner()
+    patterns = [runner.compile(source) for source in checkout.rulebook.blocklist("patterns")]
+    for word in dict.fromkeys(
+        [*checkout.config.instance_terms, *checkout.rulebook.blocklist("strings")]
+    ):
+        patterns.append(runner.compile(rf"(?<!\w){re.escape(word)}(?!\w)", ignore_case=True))
+    return patterns
+
+
+def _values(path: str, lines: list[str], terms: list[Pattern]) -> Iterator[tuple[int, str, str]]:
+    for number, line in enumerate(lines, 1):
+        if line:
+            yield from ((number, kind, value) for kind, value in _built_in(line))
+    for term in terms:
+        for number in term.matching_lines(lines, path):
+            for match in term.matches(lines[number - 1], path):
+                yield number, "a term of this installation", match[0]
+
+
+def _built_in(line: str) -> Iterator[tuple[str, str]]:
+    yield from (("a fixed id", found) for found in _NUMBERED.findall(line))
+    yield from (("a fixed id", found) for found in _UUID.findall(line))
+    if MASK not in line:
+        yield from (("a fixed query", found) for found in _QUERY.findall(line))
+    for home in _HOME.finditer(line):
+        if home[1].lower() not in _ANYONE:
+            yield "someone's home directory", home[0]
+    yield from (
+        ("a private address", found) for found in _ADDRESS.findall(line) if _is_private(found)
+    )
+
+
+def _is_private(text: str) -> bool:
+    try:
+        address = IPv4Address(text)
+    except ValueError:
+        return False
+    return any(address in network for network in _PRIVATE_NETWORKS)
+
+
+def _is_example(checkout: Checkout, path: str, number: int, line: str) -> bool:
+    if _EXAMPLE_LINE.search(line):
+        return True
+    headings = checkout.document(path).headings if is_markdown(path) else []
+    nearest = next((heading for heading in reversed(headings) if heading.line <= number), None)
+    return bool(nearest and _EXAMPLE_HEADING.search(nearest.text))

@@ -1,0 +1,53 @@
+"""The fields of a Markdown file's frontmatter, or of a YAML file."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from checks.claude.frontmatter import read_frontmatter
+from checks.core.errors import Unreadable
+from checks.drift.checkout import Checkout, is_yaml
+
+_LEADING_COMMENTS = re.compile(r"(?:#.*\n\n*)*")
+
+
+@dataclass(frozen=True)
+class Fields:
+    values: dict[str, Any] = field(default_factory=dict)
+    lines: dict[str, int] = field(default_factory=dict)
+    """The line of each top-level key."""
+    is_broken: bool = False
+
+    def get(self, dotted: str) -> Any:
+        value: Any = self.values
+        for key in dotted.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+
+def read_fields(checkout: Checkout, path: str, *, after_comments: bool = False) -> Fields:
+    """With `after_comments`, frontmatter may follow `#` lines. A broken file becomes a gap."""
+    text = checkout.text(path)
+    try:
+        return _of_yaml(text) if is_yaml(path) else _of_frontmatter(text, after_comments)
+    except Unreadable as error:
+        checkout.skip(path, error)
+        return Fields(is_broken=True)
+
+
+def _of_yaml(text: str) -> Fields:
+    from checks.sources.yaml import parse_yaml  # Slow to import.
+
+    entries = parse_yaml(text, allow_duplicates=True).entries
+    values = {key.text: value.plain() for key, value in entries}
+    return Fields(values, {key.text: key.line for key, _ in entries})
+
+
+def _of_frontmatter(text: str, after_comments: bool) -> Fields:
+    comments = _LEADING_COMMENTS.match(text) if after_comments else None
+    start = comments.end() if comments else 0
+    frontmatter = read_frontmatter(text[start:])
+    if frontmatter.error:
+        raise frontmatter.error
+    skipped = text.count("\n", 0, start)
+    return Fields(frontmatter.fields, {key: n + skipped for key, n in frontmatter.lines.items()})

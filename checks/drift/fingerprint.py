@@ -1,0 +1,19 @@
+"""A finding's identity across runs, computed as open-bridge's history expects."""
+
+import re
+from hashlib import sha256
+from pathlib import Path
+
+PREFIX = "sha256:"
+
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:?\d\d)?")
+_LINE_NUMBER = re.compile(r":\d+")
+
+
+def fingerprint(check: str, path: str, summary: str, *, root: Path, home: Path) -> str:
+    for base, replacement in ((root, ""), (home, "~/")):
+        summary = re.sub(rf"(?<![\w/.]){re.escape(base.as_posix())}/", replacement, summary)
+    summary = " ".join(summary.lower().split())
+    summary = _LINE_NUMBER.sub(":NUM", _TIMESTAMP.sub("TS", summary))
+    identity = f"{check}\n{path}\n{summary}"
+    return PREFIX + sha256(identity.encode("utf-8", "backslashreplace")).hexdigest()

@@ -1,0 +1,174 @@
+"""Turns the checks' edits into patches and, as a step apart from the audit, applies them."""
+
+import codecs
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from checks.core.errors import Unreadable
+from checks.core.report import NotMeasured
+from checks.core.text import counted
+from checks.drift.report import DriftFinding, DriftReport, Edit, Patch
+from checks.sources.files import encoding_of, read_bytes
+from checks.sources.repository import Repository
+from checks.sources.writing import replace_file
+
+_BOM = "\ufeff"
+_UNDECODED_BYTE = re.compile(r"[\udc80-\udcff]")
+_CONTEXT_LINES = 1
+
+
+def plan_fixes(
+    repository: Repository, findings: Sequence[DriftFinding]
+) -> tuple[list[DriftFinding], list[Patch]]:
+    """The findings, marked where a safe fix exists, and one patch for each file."""
+    by_path: dict[str, list[int]] = defaultdict(list)
+    for index, finding in enumerate(findings):
+        if finding.edits:
+            by_path[finding.path].append(index)
+    planned, patches = list(findings), []
+    for path, indexes in sorted(by_path.items()):
+        try:
+            source = _Source(repository, path)
+        except Unreadable:
+            continue
+        offered = {edit for index in indexes for edit in findings[index].edits}
+        safe = _without_overlaps(filter(source.fits, offered))
+        for index in indexes:
+            if own := safe.intersection(findings[index].edits):
+                update = {"auto_fixable": True, "diff": source.diff(own)}
+                planned[index] = findings[index].model_copy(update=update)
+        if safe:
+            patches.append(Patch(path, source.data, source.edited(safe), source.diff(safe)))
+    return planned, patches
+
+
+def apply_fixes(repository: Repository, report: DriftReport) -> DriftReport:
+    """Writes the report's patches. Its findings go on describing the state before them."""
+    fixed, gaps = [], list(report.not_measured)
+    for patch in report.patches:
+        try:
+            if _editable_bytes(repository, patch.path) != patch.before:
+                raise Unreadable("it changed after it was read")
+            replace_file(repository.root / patch.path, patch.after)
+            fixed.append(patch.path)
+        except (Unreadable, OSError) as error:
+            cause = getattr(error, "strerror", None) or error
+            gaps.append(NotMeasured(what=patch.path, reason=f"not fixed: {cause}"))
+    headline = f"{report.headline} Fixed {counted(len(fixed), 'file')}."
+    return report.model_copy(update={"headline": headline, "fixed": fixed, "not_measured": gaps})
+
+
+def _editable_bytes(repository: Repository, path: str) -> bytes:
+    absolute = repository.root / path
+    if path not in repository.listing.tracked or not repository.may_quote(path):
+        raise Unreadable("it is not a tracked file of this repository")
+    if os.path.realpath(absolute) != str(absolute):
+        raise Unreadable("it is behind a symlink")
+    return read_bytes(absolute)
+
+
+def _without_overlaps(edits: Iterable[Edit]) -> set[Edit]:
+    """Drops both sides of an overlap: keeping one would leave the other for a second run."""
+    safe: set[Edit] = set()
+    ordered = sorted(edits, key=lambda edit: (edit.line, edit.start, edit.end))
+    for _, same_line in groupby(ordered, key=lambda edit: edit.line):
+        furthest: Edit | None = None
+        for edit in same_line:
+            if furthest and (edit.start < furthest.end or edit.end == furthest.end):
+                safe.discard(furthest)
+            else:
+                safe.add(edit)
+            if furthest is None or edit.end > furthest.end:
+                furthest = edit
+    return safe
+
+
+class _Source:
+    """A file as lines that encode back to its very bytes. Raises `Unreadable` if they would not."""
+
+    def __init__(self, repository: Repository, path: str) -> None:
+        self._path = path
+        self.data = _editable_bytes(repository, path)
+        self._encoding = encoding_of(self.data)
+        if self._encoding in ("utf-16", "utf-32"):
+            self._encoding += "-le" if self.data.startswith(codecs.BOM_LE) else "-be"
+        try:
+            text = self.data.decode(self._encoding, "surrogateescape")
+            is_lossless = self._encode(text) == self.data
+        except UnicodeError:
+            is_lossless = False
+        if not is_lossless:
+            raise Unreadable("its encoding is damaged")
+        end = "\n" if "\n" in text else "\r"
+        self._lines: list[str] = re.findall(rf"[^{end}]*{end}|[^{end}]+", text)
+
+    def fits(self, edit: Edit) -> bool:
+        """Whether the line still reads as the check saw it, and can hold the new text."""
+        if edit.line > len(self._lines):
+            return False
+        try:
+            self._encode(edit.new)
+        except UnicodeError:
+            return False
+        content = self._parts(edit.line)[1].replace("\r", " ")
+        return _UNDECODED_BYTE.sub("\ufffd", content) == edit.seen
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        changed = self._changed_lines(edits)
+        return self._encode("".join(changed.get(n, old) for n, old in enumerate(self._lines, 1)))
+
+    def diff(self, edits: Iterable[Edit]) -> str:
+        changed = self._changed_lines(edits)
+        # Git ends a name that holds a space with a tab.
+        name = self._path + "\t" * (" " in self._path)
+        hunks, added = [f"--- a/{name}\n+++ b/{name}\n"], 0
+        for numbers in self._ranges(changed):
+            rows = [row for n in numbers for row in _rows(self._lines[n - 1], changed.get(n))]
+            size = sum(not row.startswith("-") for row in rows)
+            hunks.append(f"@@ -{numbers[0]},{len(numbers)} +{numbers[0] + added},{size} @@\n")
+            hunks += rows
+            added += size - len(numbers)
+        return "".join(hunks)
+
+    def _ranges(self, changed: Iterable[int]) -> list[range]:
+        ranges: list[range] = []
+        for number in sorted(changed):
+            start = max(number - _CONTEXT_LINES, 1)
+            if ranges and start <= ranges[-1].stop:
+                start = ranges.pop().start
+            ranges.append(range(start, min(number + _CONTEXT_LINES, len(self._lines)) + 1))
+        return ranges
+
+    def _changed_lines(self, edits: Iterable[Edit]) -> dict[int, str]:
+        changed = {}
+        from_the_end = sorted(edits, key=lambda edit: (edit.line, edit.start), reverse=True)
+        for number, same_line in groupby(from_the_end, key=lambda edit: edit.line):
+            mark, content, end = self._parts(number)
+            for edit in same_line:
+                new = edit.new.replace("\n", end or "\n")
+                content = content[: edit.start] + new + content[edit.end :]
+            changed[number] = mark + content + end
+        return changed
+
+    def _parts(self, number: int) -> tuple[str, str, str]:
+        """A line's byte order mark, content and line end."""
+        line = self._lines[number - 1]
+        mark = _BOM if number == 1 and line.startswith(_BOM) else ""
+        content = line.removesuffix("\n").removesuffix("\r")
+        return mark, content[len(mark) :], line[len(content) :]
+
+    def _encode(self, text: str) -> bytes:
+        return text.encode(self._encoding, "surrogateescape")
+
+
+def _rows(old: str, new: str | None) -> Iterator[str]:
+    *inserted, last = re.findall(r"[^\n]*\n|[^\n]+", old if new is None else new) or [""]
+    if last == old:
+        rows = [*(f"+{line}" for line in inserted), f" {old}"]
+    else:
+        rows = [f"-{old}", *(f"+{line}" for line in (*inserted, last) if line)]
+    for row in rows:
+        yield row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n"

@@ -1,0 +1,1 @@
+"""What is kept between runs: the runs themselves, proposals and monthly summaries."""

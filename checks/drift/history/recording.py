@@ -1,0 +1,121 @@
+"""Records a run, and proposes a change for each finding that has come back too often."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from checks.core.errors import Unreadable
+from checks.core.report import NotMeasured
+from checks.core.text import counted
+from checks.drift.checkout import Checkout
+from checks.drift.history.proposals import proposal_id, proposal_text, proposed
+from checks.drift.history.runs import (
+    Run,
+    as_stored,
+    free_paths,
+    read_runs,
+    run_files,
+    run_record,
+    timestamp,
+)
+from checks.drift.history.state import State
+from checks.drift.report import DriftFinding, DriftOptions, DriftReport, History, Recurring
+from checks.sources.repository import Repository
+from checks.sources.writing import create_file
+
+WINDOW_RUNS = 10
+RECURRING_RUNS = 3
+MAX_RUN_FILES = 365
+MAX_HISTORY_BYTES = 50_000_000
+
+
+def record_run(
+    repository: Repository, report: DriftReport, arguments: Sequence[str], *, scan: bool = True
+) -> DriftReport:
+    """The report with its `history`. If nothing could be written, it says why instead."""
+    try:
+        state = State(repository)
+        with state.locked():
+            history = _record(repository, state, report, arguments, scan)
+    except (Unreadable, OSError) as error:
+        gap = NotMeasured(what="history", reason=f"not recorded: {error}")
+        headline = f"{report.headline} The run was not recorded."
+        return report.model_copy(
+            update={"headline": headline, "not_measured": [gap, *report.not_measured]}
+        )
+    new = (
+        f", with {counted(len(history.new_proposals), 'new proposal')}"
+        if history.new_proposals
+        else ""
+    )
+    return report.model_copy(
+        update={"headline": f"{report.headline} Recorded{new}.", "history": history}
+    )
+
+
+def _record(
+    repository: Repository, state: State, report: DriftReport, arguments: Sequence[str], scan: bool
+) -> History:
+    paths = free_paths(state.runs, report.ran_at)
+    path = next(paths)
+    recurring, written = _propose(repository, state, report, path) if scan else ([], [])
+    data = as_stored(run_record(report, arguments, recurring))
+    while True:
+        try:
+            create_file(path, data)
+            break
+        except FileExistsError:
+            path = next(paths)
+    return History(
+        run=state.display(path), recurring=recurring, new_proposals=written, advice=_advice(state)
+    )
+
+
+def _propose(
+    repository: Repository, state: State, report: DriftReport, this_run: Path
+) -> tuple[list[Recurring], list[str]]:
+    earlier = read_runs(state.runs)[-(WINDOW_RUNS - 1) :]
+    known, day = proposed(state.proposals), report.ran_at[:10]
+    checkout = Checkout(repository, DriftOptions())
+    recurring, written = [], []
+    for finding in report.findings:
+        streak = _streak(finding, earlier)
+        if len(streak) + 1 < RECURRING_RUNS or report.checks[finding.rule].status == "error":
+            continue
+        if finding.fingerprint not in known:
+            path = state.proposals / f"{proposal_id(finding, day)}.md"
+            runs = [*(state.display(run.path) for run in streak), state.display(this_run)]
+            state.proposals.mkdir(exist_ok=True)
+            with suppress(FileExistsError):
+                create_file(path, proposal_text(checkout, finding, day, runs).encode())
+                known[finding.fingerprint] = path.stem
+                written.append(state.display(path))
+        recurring.append(
+            Recurring(
+                rule=finding.rule,
+                path=finding.path,
+                fingerprint=finding.fingerprint,
+                first_seen=timestamp(streak[0].ran_at),
+                consecutive_runs=len(streak) + 1,
+                proposal_id=known.get(finding.fingerprint),
+            )
+        )
+    return recurring, written
+
+
+def _streak(finding: DriftFinding, earlier: list[Run]) -> list[Run]:
+    """The runs that reported the finding since the last that looked for it in vain."""
+    streak: list[Run] = []
+    for run in earlier:
+        if finding.rule in run.completed:
+            streak = [*streak, run] if finding.fingerprint in run.fingerprints else []
+    return streak
+
+
+def _advice(state: State) -> str | None:
+    files = run_files(state.runs)
+    size = sum(path.stat().st_size for path in files)
+    if len(files) <= MAX_RUN_FILES and size <= MAX_HISTORY_BYTES:
+        return None
+    held = f"{counted(len(files), 'run')} in {size / 1e6:.1f} MB"
+    return f"The history holds {held}. 'ctxscope drift --roll-up' folds the oldest 30 days."

@@ -1,0 +1,68 @@
+"""Finds the names that a list of renames has retired."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from checks.core.config.drift import Rename
+from checks.core.text import excerpt
+from checks.drift.checkout import Checkout, is_self_description
+from checks.sources.files import split_lines
+
+_FRONTMATTER = re.compile(r"(?:#[^\n]*\n)*+---[ \t]*\n.*?^---", re.DOTALL | re.MULTILINE)
+_ALIASES = re.compile(r"^([ \t]*)aliases:.*(?:\n(?:\1[ \t\]-].*|(?=\n)))*", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class OldName:
+    rename: Rename
+    path: str
+    line: int
+    line_text: str
+    column: int
+
+    @property
+    def evidence(self) -> str | None:
+        since = f"Since {excerpt(str(self.rename.since))}." if self.rename.since else ""
+        return f"{excerpt(self.rename.reason, 200)} {since}".strip() or None
+
+
+def as_whole_name(name: str) -> re.Pattern[str]:
+    """Matches the name where it is no part of a longer one."""
+    ending = r"(?![\w-])" if re.search(r"\w\Z", name) else ""
+    # The look behind comes second, so that the engine can skip ahead to the literal.
+    return re.compile(rf"{re.escape(name)}(?<![\w-][\s\S]{{{len(name)}}}){ending}")
+
+
+def find_old_names(checkout: Checkout, renames: Sequence[Rename]) -> Iterator[OldName]:
+    patterns = [(rename, as_whole_name(rename.old)) for rename in renames]
+    paths = (path for path in checkout.files if not is_self_description(path))
+    for path, text in checkout.texts(paths, "Searching for old names"):
+        for rename, pattern in patterns:
+            if rename.old in text and not _is_excepted(path, rename):
+                yield from _in_text(rename, pattern, path, text)
+
+
+def _is_excepted(path: str, rename: Rename) -> bool:
+    exceptions = (exception.removeprefix("./") for exception in rename.exceptions)
+    return any(path.startswith(e) if e.endswith("/") else path == e for e in exceptions)
+
+
+def _in_text(rename: Rename, pattern: re.Pattern[str], path: str, text: str) -> Iterator[OldName]:
+    aliases = _alias_lines(text)
+    # Where the new name contains the old one, a use of the new name is no hit.
+    offsets = [inner.start() for inner in pattern.finditer(rename.new)]
+    for number, line in enumerate(split_lines(text), 1):
+        for found in pattern.finditer(line) if number not in aliases else ():
+            starts = (found.start() - offset for offset in offsets)
+            if not any(start >= 0 and line.startswith(rename.new, start) for start in starts):
+                yield OldName(rename, path, number, line, found.start())
+
+
+def _alias_lines(text: str) -> set[int]:
+    frontmatter = _FRONTMATTER.match(text)
+    lines: set[int] = set()
+    for aliases in _ALIASES.finditer(frontmatter[0]) if frontmatter else ():
+        first = text.count("\n", 0, aliases.start()) + 1
+        lines.update(range(first, first + aliases[0].count("\n") + 1))
+    return lines

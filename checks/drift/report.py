@@ -1,0 +1,134 @@
+"""The drift audit's options and report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from checks.core.report import Finding, Model, Report
+
+CHECKS = (
+    "license",
+    "skill-tree",
+    "protocol-count",
+    "renames",
+    "xrefs",
+    "scopes",
+    "routing-sot",
+    "typos",
+    "skill-sync",
+    "agent-identity",
+    "memory-gate",
+    "config-driven",
+    "skill-shadowing",
+    "cross-repo",
+    "strict-oss",
+)
+"""The thirteen checks, then what the two modes add."""
+UPSTREAM_CHECKS = ("skill-sync", "cross-repo")
+
+Status = Literal["pass", "findings", "not_applicable", "error", "not_run"]
+
+
+class DriftOptions(Model):
+    checks: Sequence[str] = ()
+    """By default, all but those that need one of the modes below."""
+    skip: Sequence[str] = ()
+    cross_repo: bool = False
+    """Fetches the upstreams: the audit's only use of the network."""
+    strict_oss: bool = False
+    upstreams: Sequence[str] = ()
+    """Local repositories, as `PATH` or `NAME=PATH`, that stand in for the configured upstreams."""
+    consumer_dirs: Sequence[str] = ()
+    """Where to look for scripts and jobs that use user-level skills, in place of the defaults."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Puts `new` in place of the columns from `start` to `end` of one line."""
+
+    line: int
+    seen: str
+    """The whole line as the check read it."""
+    start: int
+    end: int
+    new: str
+
+
+@dataclass(frozen=True)
+class Patch:
+    """All the edits to one file."""
+
+    path: str
+    before: bytes
+    after: bytes
+    diff: str
+
+
+class DriftFinding(Finding):
+    auto_fixable: bool = False
+    edits: tuple[Edit, ...] = Field(default=(), exclude=True)
+    diff: str | None = Field(default=None, exclude=True)
+    """This finding's share of the report's diff."""
+
+
+class CheckResult(Model):
+    status: Status
+    reason: str | None = None
+    notes: Sequence[str] = ()
+    unverified: int | None = None
+    """Mentions that resolve nowhere and could not be proved stale."""
+
+
+class Totals(Model):
+    p0: int = 0
+    p1: int = 0
+    p2: int = 0
+    p3: int = 0
+    total: int = 0
+
+    @classmethod
+    def of(cls, findings: Sequence[Finding]) -> "Totals":
+        levels = [finding.severity.lower() for finding in findings]
+        return cls(total=len(levels), **{level: levels.count(level) for level in set(levels)})
+
+
+class Recurring(Model):
+    rule: str
+    path: str
+    fingerprint: str
+    first_seen: str
+    consecutive_runs: int
+    proposal_id: str | None
+
+
+class History(Model):
+    run: str
+    """The file that holds this run."""
+    recurring: Sequence[Recurring] = ()
+    new_proposals: Sequence[str] = ()
+    advice: str | None = None
+
+
+class RollUp(Model):
+    runs_folded: int
+    summaries: Sequence[str]
+
+
+class DriftReport(Report):
+    audit: str = "drift"
+    findings: Sequence[DriftFinding] = ()
+    repo: str
+    branch: str | None
+    ran_at: str
+    duration_ms: int = Field(default=0, exclude=True)
+    totals: Totals = Field(default_factory=Totals)
+    checks: dict[str, CheckResult] = Field(default_factory=dict)
+    diff: str | None = None
+    """Every safe fix, as a unified diff."""
+    patches: tuple[Patch, ...] = Field(default=(), exclude=True)
+    fixed: Sequence[str] | None = None
+    """The files that were changed, if fixes were asked for."""
+    history: History | None = None
+    roll_up: RollUp | None = None

@@ -1,0 +1,165 @@
+"""The drift rules. Each is named after its check."""
+
+from checks.core.rules import Rule
+
+LICENSE = Rule(
+    id="license",
+    severity="P0",
+    gates=True,
+    summary="A badge, sentence or manifest names a licence that the licence files do not grant.",
+    why="""People and tools decide from these claims whether they may use the code. A claim is
+    fine if it shares one licence with the files; versions matter only when both sides give one.
+    Licence text that is not recognised is never called a mismatch.""",
+    fix="Correct the claim, or the licence file if that is what is out of date.",
+    bad="Apache-2.0 — see LICENSE    (LICENSE is the MIT License)",
+    good="MIT — see LICENSE",
+)
+SKILL_TREE = Rule(
+    id="skill-tree",
+    severity="P1",
+    gates=True,
+    summary="The skills listed in the root documents differ from those in the repository.",
+    why="""An agent tries to use a listed skill that is gone, and people overlook one that is not
+    listed. An omission counts only where the documents list at least half of a folder's core
+    skills. A skill whose `name` differs from its directory goes by two names.""",
+    fix="Bring the table, tree or link up to date, or make the name and the directory agree.",
+    bad="| Skill |\n|---|\n| `deploy` |    (there is no skills/deploy/)",
+    good="| Skill |\n|---|\n| `release` |",
+)
+PROTOCOL_COUNT = Rule(
+    id="protocol-count",
+    severity="P1",
+    gates=True,
+    summary="A number in prose no longer matches the files that it counts.",
+    why="""A reader who is told of seven files stops looking after the seventh. `drift.counts` says
+    what to count. Quoted and approximate numbers are left alone.""",
+    fix="Write the true number, or none.",
+    bad="The 7 standing orders load at the start.    (there are 9)",
+    good="The standing orders load at the start.",
+)
+RENAMES = Rule(
+    id="renames",
+    severity="P1",
+    gates=True,
+    summary="A name listed as renamed or removed is still in use.",
+    why="""The old name leads nowhere. Only whole names match, with their case, and neither an
+    entry's `exceptions` nor a frontmatter `aliases` list is searched.""",
+    fix="Use the new name, or add the file to the entry's exceptions if it records history.",
+    bad="Run /server to list the machines.",
+    good="Run /remote to list the machines.",
+)
+XREFS = Rule(
+    id="xrefs",
+    severity="P2",
+    summary="A Markdown or YAML file refers to a file, heading or command that is gone.",
+    why="""This is the search of `ctxscope refs`, widened to every tracked document. A mention that
+    cannot be proved stale is only counted, unless `drift.xrefs_strict` is set.""",
+    fix="Point the reference at the target's new place, or remove it.",
+    bad="[Setup](docs/setup.md)    (moved to docs/install.md)",
+    good="[Setup](docs/install.md)",
+)
+SCOPES = Rule(
+    id="scopes",
+    severity="P1",
+    gates=True,
+    summary="A file's scope is missing, unknown or at odds with its folder.",
+    why="""The scope decides whether a file is published, shared within an organisation or kept.
+    A missing scope on a skill or agent is P2, as is `core` on identity or workflow data. The check
+    applies only where a repository uses scopes.""",
+    fix="Declare core, org, user or private.",
+    bad="metadata:\n  scope: team",
+    good="metadata:\n  scope: org",
+)
+ROUTING_SOT = Rule(
+    id="routing-sot",
+    severity="P2",
+    summary="Two files' tables disagree about a source of truth or about what resolves it.",
+    why="An agent follows whichever table it happened to read.",
+    fix="Keep one table, and link to it from the other file.",
+    bad="a.md: | Mail | `mail.yaml` |\nb.md: | Mail | `inbox.yaml` |",
+    good="a.md: | Mail | `mail.yaml` |\nb.md: See the table in a.md.",
+)
+TYPOS = Rule(
+    id="typos",
+    severity="P3",
+    summary="Prose or YAML matches one of the project's typo patterns, or doubles a word.",
+    why="""Slips from pasting and bulk edits tend to come back. Code, link destinations, samples
+    and changelogs are not searched. `drift.patterns` replaces the search for doubled words.""",
+    fix="Correct the text, or add it to the pattern's exceptions.",
+    bad="Read the the manual.",
+    good="Read the manual.",
+)
+SKILL_SYNC = Rule(
+    id="skill-sync",
+    severity="P1",
+    gates=True,
+    summary="An upstream lacks a skill that it should have, or has one that it should not.",
+    why="""A forward drop withholds work that was meant to be shared, and becomes P0 once it is two
+    sync intervals old. A reverse leak publishes what was meant to stay here.""",
+    fix="Send the skill upstream, remove it there, or correct its scope.",
+    bad="skills/payroll/ has the scope 'user', and is in the public upstream",
+    good="skills/payroll/ is only here",
+)
+AGENT_IDENTITY = Rule(
+    id="agent-identity",
+    severity="P2",
+    gates=True,
+    summary="An identity file is missing, too long or has invalid frontmatter.",
+    why="""Every session loads these files. Only a missing SOUL.md in a configured open-bridge
+    instance is P1 and gates. `drift.identity_files` sets limits for other files.""",
+    fix="Create the file, shorten it or correct the field.",
+    bad="last_updated: last week",
+    good="last_updated: 2026-05-24",
+)
+MEMORY_GATE = Rule(
+    id="memory-gate",
+    severity="P2",
+    summary="An auto-memory note states a rule that no rule file holds.",
+    why="""Memory stays on one machine and is read only when it seems relevant, so a rule kept there
+    binds nobody reliably. A rule file covers the note by citing its name, or by holding most of
+    each rule's words in one paragraph. The note's text is never shown.""",
+    fix="Move the rule to CLAUDE.md or a rule file.",
+    bad="memory/deploys.md: NEVER deploy without a staging run.",
+    good="CLAUDE.md: Never deploy without a staging run.",
+)
+CONFIG_DRIVEN = Rule(
+    id="config-driven",
+    severity="P2",
+    summary="A shared skill holds an id, query, home directory or address of one installation.",
+    why="""The skill fails for everyone else, and may reveal something private. Placeholders, and
+    lines or sections marked as examples, are left alone.""",
+    fix="Read the value from configuration, or write a placeholder.",
+    bad="ssh admin@192.168.178.20",
+    good="ssh admin@<host>",
+)
+SKILL_SHADOWING = Rule(
+    id="skill-shadowing",
+    severity="P1",
+    summary="A user-level skill overrides this repository's, or carries one into every project.",
+    why="""Of two skills with one name the client loads the user's, so edits to the project's have
+    no effect. Scripts and jobs that rely on the user-level path are listed too. It never gates,
+    because it describes one machine.""",
+    fix="Repoint the scripts and jobs that use the link, then remove the link and nothing else.",
+    bad="~/.claude/skills -> ~/work/other-repo/skills",
+    good="Each repository has its own .claude/skills.",
+)
+CROSS_REPO = Rule(
+    id="cross-repo",
+    severity="P2",
+    gates=True,
+    summary="An upstream has another licence, lacks a root document or has a very different one.",
+    why="""Changes travel between the two repositories. Licences with nothing in common are P0 and
+    gate; the rest is cleanup.""",
+    fix="Carry the difference over, in whichever direction is right.",
+    bad="LICENSE is MIT here and GPL-3.0 upstream",
+    good="LICENSE is MIT in both",
+)
+STRICT_OSS = Rule(
+    id="strict-oss",
+    severity="P2",
+    summary="A public repository uses a term listed as internal vocabulary.",
+    why="Outside the organisation the term means nothing, or says too much.",
+    fix="Use the general term that the entry gives.",
+    bad="scope: acme",
+    good="scope: org",
+)
