@@ -1,0 +1,1 @@
+"""Audits indexed context folders, the citations of them, and the architecture record."""

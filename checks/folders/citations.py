@@ -1,0 +1,126 @@
+"""Finds every path to a context entry in the repository's files, and those that lead nowhere."""
+
+import codecs
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from checks.core.config.folders import FoldersConfig
+from checks.core.errors import Unreadable
+from checks.core.globs import Globs
+from checks.core.report import Finding, NotMeasured
+from checks.core.text import excerpt
+from checks.folders import rules
+from checks.folders.markers import excuse_on
+from checks.folders.reading import exists
+from checks.folders.report import Citation, Citations
+from checks.folders.scope import Folder
+from checks.sources.files import decode, read_bytes, read_head, split_lines
+from checks.sources.repository import Repository
+
+MAX_SCANNED_BYTES = 64 * 1024 * 1024
+
+_EXAMPLES = re.compile(
+    r"^scripts/(?:sandbox|eval)/|(?:^|/)(?:fixtures|__fixtures__)(?:/|$)|\.test\.ts$"
+)
+_LONGEST_PATH = 1024
+# The next two are matched against reversed text, to read backwards from a citation.
+_WORD_BEFORE = re.compile(r"""[^\s"'`()<>\[\]|,]*""")
+_PATH_BEFORE = re.compile(r"[\w./@+-]*")
+_ELSEWHERE = re.compile(r"://|(?:~|\$HOME|\$\{HOME\})/")
+_WIDE_TEXT = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
+
+def scan_citations(
+    repository: Repository, config: FoldersConfig, names: Sequence[str]
+) -> tuple[Citations, list[NotMeasured]]:
+    """`names` are the folders that resolved under the base."""
+    folders = "|".join(map(re.escape, names))
+    path = rf"[A-Za-z0-9._/-]{{1,{_LONGEST_PATH}}}\.md(?![A-Za-z0-9])"
+    pattern = re.compile(rf"{re.escape(config.base)}/(?:{folders})/{path}")
+    excluded = Globs(config.exclude)
+    files = [f for f in repository.listing.files if not (_EXAMPLES.search(f) or excluded.match(f))]
+    is_there = cache(lambda cited: exists(repository, cited))
+    total, unresolved, gaps = 0, [], []
+    for done, file in enumerate(files):
+        repository.progress("Checking citations", done, len(files))
+        try:
+            found = list(_cited_in(repository, file, f"{config.base}/", pattern))
+        except Unreadable as error:
+            gaps.append(NotMeasured(what=file, reason=str(error)))
+            continue
+        total += len(found)
+        unresolved += [citation for citation, paths in found if not any(map(is_there, paths))]
+    return Citations(scanned=len(files) - len(gaps), total=total, unresolved=unresolved), gaps
+
+
+def citation_findings(citations: Citations, folders: Sequence[Folder]) -> Iterator[Finding]:
+    successors: dict[str, list[str]] = {}
+    for folder in folders:
+        successors.setdefault(f"{posixpath.basename(folder.path)}.md".lower(), []).append(
+            folder.index
+        )
+        for name in folder.entries:
+            successors.setdefault(name.lower(), []).append(f"{folder.path}/{name}")
+    for citation in citations.unresolved:
+        namesakes = successors.get(posixpath.basename(citation.path).lower(), [])
+        yield Finding.of(
+            rules.UNRESOLVED_CITATION,
+            citation.file,
+            citation.line,
+            f"Cites {excerpt(citation.path)}, which does not exist.",
+            target=citation.path,
+            fix=f"Cite {namesakes[0]}, if that is where it went." if len(namesakes) == 1 else None,
+        )
+
+
+def text_holding(repository: Repository, file: str, wanted: str) -> str:
+    """A listed file's text if it may hold `wanted`, else nothing. Raises `Unreadable`."""
+    located = os.path.join(repository.root, file)
+    if file in repository.listing.symlinks and not os.path.isfile(located):
+        return ""
+    try:
+        data = read_bytes(located, MAX_SCANNED_BYTES)
+    except Unreadable:
+        if b"\0" in read_head(located, 8192):
+            return ""  # A film or an archive, which nobody expects to be searched.
+        raise
+    if wanted.encode() not in data and not data.startswith(_WIDE_TEXT):
+        return ""
+    if not repository.contains(file):
+        raise Unreadable("it leads outside the repository")
+    return decode(data if data.startswith(_WIDE_TEXT) else data.replace(b"\0", b" "))
+
+
+def _cited_in(
+    repository: Repository, file: str, base: str, pattern: re.Pattern[str]
+) -> Iterator[tuple[Citation, list[str]]]:
+    """Each citation that counts, with the paths of which one must exist."""
+    text = text_holding(repository, file, base)
+    if not pattern.search(text):
+        return
+    has_fences = file.endswith(".md") and ("```" in text or "~~~" in text)
+    fenced = repository.document(file).fenced_lines if has_fences else frozenset()
+    for number, line in enumerate(split_lines(text), 1):
+        if base not in line or number in fenced:
+            continue
+        excuse = excuse_on(line)
+        for found in pattern.finditer(line):
+            backwards = line[max(found.start() - _LONGEST_PATH, 0) : found.start()][::-1]
+            lead = _read_back(_PATH_BEFORE, backwards)
+            if excuse and (excuse.everything or excuse.paths & {found[0], lead + found[0]}):
+                continue
+            if _ELSEWHERE.search(_read_back(_WORD_BEFORE, backwards)):
+                continue
+            paths = [found[0]]
+            if lead:
+                longer = lead.lstrip("/@") + found[0]
+                paths += [longer, posixpath.join(posixpath.dirname(file), longer)]
+            yield Citation(file=file, line=number, path=found[0]), paths
+
+
+def _read_back(pattern: re.Pattern[str], backwards: str) -> str:
+    found = pattern.match(backwards)
+    return found[0][::-1] if found else ""
