@@ -102,3 +102,7 @@ class Transcript:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"".join(self.lines))
         return path
+
+
+def by(rows, key, value):
+    return {row[key]: row[value] for row in rows}

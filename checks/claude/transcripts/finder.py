@@ -29,6 +29,8 @@ class Session:
     version: str | None
     """The client that started it."""
     started: datetime
+    """For a fork, the start of the history that it copied."""
+    created: datetime
     ended: datetime
     early_subagents: tuple[Path, ...] = ()
     """Early clients kept a subagent's file beside its session's."""
@@ -43,6 +45,12 @@ class Session:
             if name.startswith(_SUBAGENT_PREFIX) and name.endswith(".jsonl")
         )
         return sorted((*self.early_subagents, *nested))
+
+    @property
+    def model_calls(self) -> Path | None:
+        """Where the client records requests of its own, such as a compaction's."""
+        path = self.path.with_suffix("") / "subagents" / "model-calls" / "calls.jsonl.record"
+        return path if os.path.isfile(path) else None
 
 
 @dataclass(frozen=True)
@@ -114,9 +122,10 @@ def _linked_trees(git_dir: Path) -> Iterator[Path]:
 def _session(path: Path, roots: tuple[Path, ...]) -> Session | None:
     """None for another project's, which is read only as far as its first `cwd`."""
     with opened(path) as file:
-        is_damaged = False
+        is_damaged, created = False, None
         for line in lines_of(file):
             first = parse_record(line)
+            created = created or time_of(first or {})
             if first is not None and as_text(first.get("cwd")):
                 break
             is_damaged |= first is None and not line.isspace()
@@ -133,7 +142,7 @@ def _session(path: Path, roots: tuple[Path, ...]) -> Session | None:
     name = as_text(first.get("sessionId")) if is_subagent else path.stem
     started = time_of(first) or ended
     version = as_text(first.get("version")) or None
-    return Session(name, path, cwd, version, started, max(started, ended))
+    return Session(name, path, cwd, version, started, created or started, max(started, ended))
 
 
 def _last_time(file: BinaryIO, size: int) -> datetime | None:

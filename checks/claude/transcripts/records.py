@@ -72,6 +72,13 @@ def time_of(record: Record) -> datetime | None:
         return None
 
 
+def own_request_usage(record: Record) -> tuple[str, Record] | None:
+    """The id and usage of a request that the client made for itself, once it was answered."""
+    answer = as_object(as_object(record.get("attachment")).get("came"))
+    usage = as_object(answer.get("usage"))
+    return (as_text(answer.get("requestId")), usage) if usage else None
+
+
 def as_text(value: Any) -> str:
     return value if type(value) is str else ""
 

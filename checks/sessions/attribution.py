@@ -1,0 +1,73 @@
+"""Decides which of the repository's files a path in a transcript means."""
+
+import os
+import posixpath
+import re
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from checks.sessions.commands import NamedPath
+from checks.sources.repository import Repository
+
+_CLIENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
+_DRIVE = re.compile(r"[A-Za-z]:/")
+_MAX_PATH_CHARS = 4096
+_REMEMBERED_PATHS = 20_000
+
+
+class Attribution:
+    def __init__(self, repository: Repository, roots: tuple[Path, ...]) -> None:
+        self._repository = repository
+        self._roots = [root.as_posix().rstrip("/") + "/" for root in roots]
+        self.file = lru_cache(_REMEMBERED_PATHS)(self._file)
+        self.shown = lru_cache(_REMEMBERED_PATHS)(self._shown)
+
+    def _shown(self, path: str, directory: str) -> str:
+        """A path as reports spell it, the same from every worktree."""
+        absolute = self._absolute(path[:_MAX_PATH_CHARS], directory) or path
+        return self._inside(absolute) or self._repository.display(absolute)
+
+    def _file(self, named: NamedPath) -> str | None:
+        """The tracked file at that path, else the only one of that name."""
+        if len(named.text) > _MAX_PATH_CHARS:
+            return None
+        absolute = self._absolute(named.text, named.directory)
+        if absolute is not None:
+            inside = self._inside(absolute)
+            if inside is None or inside in self._repository.listing.tracked:
+                return inside
+        name = posixpath.basename(_with_slashes(named.text))
+        only = self._by_name.get(name)
+        # A bare word such as `build` is more often a target than a file.
+        if only is None or not (named.is_read or "." in name) or "://" in named.text:
+            return None
+        # What exists but is not tracked, such as a dependency's README, is another file.
+        return None if absolute is not None and os.path.lexists(absolute) else only
+
+    def _absolute(self, path: str, directory: str | None) -> str | None:
+        path = _with_slashes(path)
+        if path.startswith("~/"):
+            path = self._repository.environment.home.as_posix() + path[1:]
+        if path.startswith("/") or _DRIVE.match(path):
+            return posixpath.normpath(path)
+        if directory is None:
+            return None
+        return posixpath.normpath(f"{_with_slashes(directory)}/{path}")
+
+    def _inside(self, absolute: str) -> str | None:
+        for root in self._roots:
+            if absolute.startswith(root):
+                return _CLIENT_WORKTREE.sub("", absolute[len(root) :])
+        return None
+
+    @cached_property
+    def _by_name(self) -> dict[str, str | None]:
+        paths: dict[str, str | None] = {}
+        for path in self._repository.listing.tracked:
+            name = path.rpartition("/")[2]
+            paths[name] = None if name in paths else path
+        return paths
+
+
+def _with_slashes(path: str) -> str:
+    return path.replace(os.sep, "/")

@@ -1,0 +1,219 @@
+"""The sessions audit."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import UTC, datetime
+from itertools import accumulate
+from typing import Any, TypeVar
+
+from checks.claude.models import model_profile
+from checks.claude.transcripts import project_sessions
+from checks.claude.transcripts.offers import server_of
+from checks.core.errors import Refusal
+from checks.core.report import NotMeasured
+from checks.core.text import counted, excerpt
+from checks.sessions.files import file_findings, file_rows
+from checks.sessions.history import session_history
+from checks.sessions.report import (
+    DEFAULT_SESSIONS,
+    CommandRow,
+    FileRow,
+    InjectedRow,
+    Lines,
+    ReadRow,
+    ServerRow,
+    SessionOptions,
+    SessionsReport,
+    SourceRow,
+    Subagents,
+    ToolRow,
+    Usage,
+    Volume,
+    Window,
+)
+from checks.sessions.tallies import History, Tally
+from checks.sessions.unused import unused_findings, unused_rows
+from checks.sources.repository import Repository
+from checks.sources.tokens import token_counter
+
+_Row = TypeVar("_Row", ToolRow, ServerRow, CommandRow, ReadRow, InjectedRow, SourceRow)
+
+
+def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsReport:
+    """Raises `Refusal` for a date or a model that cannot be read."""
+    since = _parse_date(options.since) if options.since else None
+    cap = options.sessions or (None if since else DEFAULT_SESSIONS)
+    vocabulary = model_profile(options.model).vocabulary
+    history = session_history(repository, vocabulary, cap=cap, since=since)
+    window = Window.model_validate(
+        {
+            "sessions": len(history.sessions),
+            "from": min((_in_seconds(s.started) for s in history.sessions), default=None),
+            "to": max((_in_seconds(s.ended) for s in history.sessions), default=None),
+            "cap": cap,
+            "available": len(project_sessions(repository).sessions),
+        }
+    )
+    build = _measured if history.sessions else _without_history
+    return repository.conclude(build(repository, history, window))
+
+
+def _parse_date(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text.strip())
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise Refusal(f"'{excerpt(text)}' is not a date. Give one such as 2026-03-31.") from None
+
+
+def _in_seconds(time: datetime) -> datetime:
+    return time.replace(microsecond=0)
+
+
+def _without_history(repository: Repository, history: History, window: Window) -> SessionsReport:
+    if window.available:
+        reason = f"this project has {counted(window.available, 'session')}, all before that date"
+    else:
+        folder = repository.display(repository.environment.config_dir / "projects")
+        reason = f"{folder} holds no transcript of a session started in this project"
+    return SessionsReport(
+        headline=f"No history: {reason}.",
+        window=window,
+        not_measured=[NotMeasured(what="past sessions", reason=reason), *history.not_measured],
+    )
+
+
+def _measured(repository: Repository, history: History, window: Window) -> SessionsReport:
+    files, unused = file_rows(repository, history), unused_rows(repository, history)
+    main, subagents = history.main, history.subagents
+    usage = Usage(**{k: n + getattr(subagents.usage, k) for k, n in asdict(main.usage).items()})
+    results = _volume(main.results, subagents.results)
+    bash_chars = sum(tally.chars for tally in history.commands.values())
+    read_only_chars = sum(tally.read_only_chars for tally in history.commands.values())
+    read_chars = sum(tally.chars for tally in history.reads.values())
+    gaps = list(history.not_measured)
+    if not results.calls:
+        reason = f"not observed, since no tool was called {_dates(window)}"
+        gaps.insert(0, NotMeasured(what="use of files, skills, agents and servers", reason=reason))
+    return SessionsReport(
+        headline=_headline(window, usage, results, files),
+        findings=[*file_findings(files, history), *unused_findings(repository, unused)],
+        not_measured=gaps,
+        window=window,
+        usage=usage,
+        results=results,
+        subagents=_subagents(history, usage),
+        housekeeping=Usage(**asdict(own)) if (own := history.housekeeping.usage).requests else None,
+        bash_read_only_share=_share(read_only_chars, bash_chars),
+        attributed_share=_share(
+            sum(t.chars for t in history.files.values()), bash_chars + read_chars
+        ),
+        lines=Lines(**{key: history.lines[key] for key in Lines.model_fields}),
+        notes=(
+            token_counter("estimate", history.vocabulary).description,
+            "A command that names several files splits its cost evenly between them.",
+            "Carried tokens count a text once for each later request that held it.",
+        ),
+        tools=_tools(history),
+        servers=_servers(history),
+        commands=_heaviest(
+            CommandRow(
+                name=name, read_only_share=_share(t.read_only_chars, t.chars) or 0, **_size(t)
+            )
+            for name, t in history.commands.items()
+        ),
+        reads=_heaviest(ReadRow(path=path, **_size(t)) for path, t in history.reads.items()),
+        injected=_heaviest(
+            InjectedRow(kind=k, **_injected(t)) for k, t in history.injected.items()
+        ),
+        injected_sources=_heaviest(
+            SourceRow(kind=kind, name=name, **_injected(tally))
+            for (kind, name), tally in history.sources.items()
+        ),
+        unused=unused,
+        files=files,
+    )
+
+
+def _headline(window: Window, usage: Usage, results: Volume, files: tuple[FileRow, ...]) -> str:
+    sessions = f"{counted(window.sessions, 'session')} {_dates(window)}"
+    if not results.calls:
+        return (
+            f"Not observed: {sessions} made {counted(usage.requests, 'request')} and no tool call."
+        )
+    calls = f"{counted(results.calls, 'tool call')} returned {counted(results.tokens, 'token')}"
+    heaviest = f"; the heaviest file is {files[0].path} ({files[0].tokens:,})" if files else ""
+    return f"In {sessions}, {calls}{heaviest}."
+
+
+def _dates(window: Window) -> str:
+    first, last = (f"{time:%Y-%m-%d}" for time in (window.first, window.last))
+    return f"on {first}" if first == last else f"from {first} to {last}"
+
+
+def _subagents(history: History, total: Usage) -> Subagents:
+    def tokens(usage: Usage) -> int:
+        return usage.input + usage.cache_write + usage.cache_read + usage.output
+
+    side = history.subagents
+    usage = Usage(**asdict(side.usage))
+    share = _share(tokens(usage), tokens(total))
+    return Subagents(threads=side.threads, usage=usage, results=_volume(side.results), share=share)
+
+
+def _tools(history: History) -> tuple[ToolRow, ...]:
+    return _heaviest(
+        ToolRow(
+            name=name,
+            median_chars=_median(tally.call_chars),
+            median_tokens=_median(tally.call_tokens),
+            carried_tokens=round(tally.carried_tokens),
+            images=tally.images or None,
+            errors=tally.errors or None,
+            **_size(tally),
+        )
+        for name, tally in history.tools.items()
+    )
+
+
+def _servers(history: History) -> tuple[ServerRow, ...]:
+    tallies: dict[str, list[Tally]] = {}
+    for tool, tally in history.tools.items():
+        if server := server_of(tool):
+            tallies.setdefault(server, []).append(tally)
+    return _heaviest(ServerRow(name=name, **_size(*tools)) for name, tools in tallies.items())
+
+
+def _heaviest(rows: Iterable[_Row]) -> tuple[_Row, ...]:
+    return tuple(sorted(rows, key=lambda row: (-row.tokens, tuple(map(str, vars(row).values())))))
+
+
+def _size(*tallies: Tally) -> dict[str, Any]:
+    return {
+        "calls": sum(tally.calls for tally in tallies),
+        "chars": round(sum(tally.chars for tally in tallies)),
+        "tokens": round(sum(tally.tokens for tally in tallies)),
+    }
+
+
+def _volume(*tallies: Tally) -> Volume:
+    return Volume(carried_tokens=round(sum(t.carried_tokens for t in tallies)), **_size(*tallies))
+
+
+def _injected(tally: Tally) -> dict[str, Any]:
+    size = _size(tally)
+    return {"count": size.pop("calls"), "carried_tokens": round(tally.carried_tokens), **size}
+
+
+def _share(part: float, whole: float) -> float | None:
+    return round(part / whole, 3) if whole else None
+
+
+def _median(counts: Counter[int]) -> int | None:
+    """None where no call has a result yet."""
+    sizes, total = sorted(counts), counts.total()
+    ranks = list(accumulate(counts[size] for size in sizes))
+    middle = ((total - 1) // 2, total // 2)
+    return round(sum(sizes[bisect_right(ranks, rank)] for rank in middle) / 2) if total else None

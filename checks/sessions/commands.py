@@ -1,0 +1,118 @@
+"""What a Bash call did, told by its words: the program, its purpose and the paths it names."""
+
+import re
+from typing import NamedTuple
+
+from checks.sources.shell import Command, Word, following_cd, simple_commands
+
+OTHER_PROGRAM = "(other)"
+"""For a first word that is no plain program name, and so might be private."""
+
+_PACKAGE_MANAGER = "add audit build ci exec i info init install lint ls outdated publish remove run"
+_SUBCOMMANDS = {
+    program: frozenset(words.split())
+    for programs, words in {
+        "git": "add apply blame branch checkout cherry-pick clone commit config diff fetch grep "
+        "log ls-files ls-tree merge mv pull push rebase remote reset restore rev-parse rm show "
+        "stash status switch tag worktree",
+        "gh": "api auth issue pr release repo run search workflow",
+        "npm pnpm yarn bun": f"{_PACKAGE_MANAGER} start test update view why",
+        "pip pip3 uv poetry": "add build freeze install list lock pip run show sync uninstall",
+        "cargo": "add bench build check clippy doc fmt install run test tree update",
+        "go": "build doc fmt generate get install list mod run test vet",
+        "dotnet": "add build format publish restore run test",
+        "docker podman": "build compose exec images inspect logs ps pull push run",
+        "kubectl": "apply delete describe exec get logs rollout",
+        "terraform tofu": "apply fmt init output plan show state validate",
+    }.items()
+    for program in programs.split()
+}
+"""Both words come from this list, since a program's second word can be anything."""
+_OPTIONS_WITH_VALUE = frozenset({"-C", "-c", "-n", "-R", "--filter", "--prefix", "--cwd"})
+
+_WRAPPERS = frozenset({"command", "env", "exec", "nice", "nohup", "sudo", "time", "timeout"})
+_WRAPPER_ARGUMENT = re.compile(r"-\w|--[\w-]+|\w+=.*|[\d.]+[smhd]?", re.DOTALL)
+_WRAPPER_OPTIONS_WITH_VALUE = frozenset({"-C", "-g", "-p", "-s", "-u", "--signal", "--unset"})
+_SCAFFOLDING = frozenset(
+    {".", ":", "cd", "echo", "export", "mkdir", "popd", "printf", "pushd", "pwd", "set", "sleep"}
+    | {"source", "true", "unset"}
+)
+"""These prepare or label a command, and are not what it is run for."""
+_READERS = frozenset({"awk", "bat", "cat", "head", "less", "more", "nl", "sed", "tac", "tail"})
+_SEARCHERS = frozenset(
+    {"ack", "ag", "egrep", "fd", "fgrep", "find", "git grep", "git ls-files", "grep", "ls", "rg"}
+    | {"tree"}
+)
+_GREPS = frozenset({"egrep", "fgrep", "grep", "rg"})
+_FILTERS = _READERS | _GREPS | {"column", "cut", "jq", "sort", "tr", "uniq"}
+_PROGRAM_NAME = re.compile(r"[^\W\d][\w.+-]{0,31}")
+_IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
+
+
+class NamedPath(NamedTuple):
+    text: str
+    directory: str | None
+    is_read: bool
+    """Whether the program prints the file, and does not run, check or move it."""
+
+
+class BashCall(NamedTuple):
+    program: str
+    only_reads: bool
+    searches: bool
+    paths: list[NamedPath]
+
+
+def read_call(script: str, cwd: str) -> BashCall:
+    commands = simple_commands(script)
+    program, only_reads, is_fed = "", True, False
+    paths: list[NamedPath] = []
+    for command, directory in following_cd(commands, cwd):
+        words = _unwrapped(command.words)
+        name = words[0].text.rpartition("/")[2]
+        if name not in _SCAFFOLDING and not command.captured:
+            program = program or _program(name, words)
+            prints = _prints(name, words, command)
+            only_reads = only_reads and prints and (name in _READERS or is_fed)
+            named = [w for w in words[1:] if not w.text.startswith("-")]
+            # A search's first operand is its pattern, even if a file has that name.
+            named = named[name in _GREPS :]
+            named += [r.target for r in command.redirections if r.operator == "<"]
+            paths += [NamedPath(w.text, directory, prints) for w in named if not w.expands]
+        is_fed = command.piped
+    if not program:
+        first = commands[0].words[0].text if commands else ""
+        return BashCall(first if first in _SCAFFOLDING else OTHER_PROGRAM, False, False, [])
+    return BashCall(program, only_reads, program in _SEARCHERS, paths)
+
+
+def _unwrapped(words: list[Word]) -> list[Word]:
+    start = 0
+    while words[start].text in _WRAPPERS:
+        after = start + 1
+        while after < len(words) and _WRAPPER_ARGUMENT.fullmatch(words[after].text):
+            after += 1 + (words[after].text in _WRAPPER_OPTIONS_WITH_VALUE)
+        if after >= len(words):
+            break
+        start = after
+    return words[start:] if start else words
+
+
+def _program(name: str, words: list[Word]) -> str:
+    if name not in _SUBCOMMANDS:
+        return name if _PROGRAM_NAME.fullmatch(name) else OTHER_PROGRAM
+    rest = iter(words[1:])
+    for word in rest:
+        if word.text in _OPTIONS_WITH_VALUE:
+            next(rest, None)
+        elif not word.text.startswith("-"):
+            return f"{name} {word.text}" if word.text in _SUBCOMMANDS[name] else name
+    return name
+
+
+def _prints(name: str, words: list[Word], command: Command) -> bool:
+    if name not in _FILTERS:
+        return False
+    if name == "sed" and any(_IN_PLACE.match(word.text) for word in words[1:]):
+        return False
+    return not any(r.diverts_output or r.operator.startswith("<<") for r in command.redirections)

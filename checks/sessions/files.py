@@ -1,0 +1,107 @@
+"""Judges each file by how sessions read it."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from checks.core.errors import Unreadable
+from checks.core.report import Finding
+from checks.core.text import counted
+from checks.sessions.report import FileRow, Verdict
+from checks.sessions.resident import instruction_texts
+from checks.sessions.rules import REREAD_LARGE_FILE, REREAD_SMALL_FILE
+from checks.sessions.sampling import Sampler
+from checks.sessions.tallies import FileTally, History
+from checks.sources.files import decode, read_head
+from checks.sources.repository import Repository
+from checks.sources.tokens import token_counter
+
+SESSIONS_FOR_A_HABIT = 3
+LARGE_FILE_TOKENS = 2_000
+_MEASURED_BYTES = 1024 * 1024
+"""The rest of a larger file is taken to be as dense as its start."""
+
+
+def file_rows(repository: Repository, history: History) -> tuple[FileRow, ...]:
+    """The tracked files that Read and Bash named, the heaviest first."""
+    judge, rows = _Judge(repository, history), []
+    for done, (path, tally) in enumerate(history.files.items()):
+        repository.progress("Measuring files", done, len(history.files))
+        size = judge.size_tokens(path)
+        row = FileRow(
+            path=path,
+            opens=tally.calls,
+            sessions=len(tally.sessions),
+            chars=round(tally.chars),
+            tokens=round(tally.tokens),
+            size_tokens=size,
+            ratio=round(tally.tokens / size, 2) if size else None,
+            carried_tokens=round(tally.carried_tokens),
+            verdict=judge.verdict(path, tally, size) if size else None,
+        )
+        rows.append(row)
+    return tuple(sorted(rows, key=lambda row: (-row.tokens, row.path)))
+
+
+def file_findings(rows: tuple[FileRow, ...], history: History) -> Iterator[Finding]:
+    proposals = {
+        "split": (REREAD_LARGE_FILE, "Split it, so that a session reads only what it needs."),
+        "make-resident": (REREAD_SMALL_FILE, "State what is looked up in the instructions."),
+        "reword": (REREAD_SMALL_FILE, "The instructions name it: reword them to give the answer."),
+    }
+    for row in rows:
+        if row.verdict in proposals:
+            (rule, fix), tally = proposals[row.verdict], history.files[row.path]
+            message = (
+                f"A file of {counted(row.size_tokens or 0, 'token')} was read "
+                f"{tally.readings:,} times, in {len(tally.read_in):,} of "
+                f"{counted(len(history.sessions), 'session')}."
+            )
+            tokens = round(tally.read_tokens)
+            yield Finding.of(rule, row.path, None, message, target=row.path, fix=fix, tokens=tokens)
+
+
+class _Judge:
+    def __init__(self, repository: Repository, history: History) -> None:
+        self._repository, self._history = repository, history
+        self._sampler = Sampler(token_counter("estimate", history.vocabulary))
+
+    def size_tokens(self, path: str) -> int | None:
+        file = self._repository.root / path
+        with suppress(Unreadable, OSError):
+            head = read_head(file, _MEASURED_BYTES)
+            tokens = self._sampler.tokens(decode(head), path)
+            return round(tokens * os.path.getsize(file) / len(head)) if head else 0
+        return None
+
+    def verdict(self, path: str, tally: FileTally, size: int) -> Verdict | None:
+        if tally.readings < 2 or tally.read_tokens < size:
+            return None
+        if len(tally.read_in) < SESSIONS_FOR_A_HABIT:
+            return "active-work"
+        if path in self._instructions:
+            return None
+        if size >= LARGE_FILE_TOKENS:
+            return "split"
+        # A file must be read before it is edited, and no instruction would spare that.
+        if 2 * len(tally.read_in & self._history.edited_in.get(path, set())) >= len(tally.read_in):
+            return "active-work"
+        return "reword" if self._is_named(path) else "make-resident"
+
+    def _is_named(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        spelling = name if self._name_counts[name] == 1 and "." in name else path
+        start = r"(?<![\w.-])" if spelling != path else r"(?<![\w.-])(?<!\w/)"
+        mention = re.compile(rf"{start}{re.escape(spelling)}(?![\w/-]|\.\w)")
+        return any(map(mention.search, self._instructions.values()))
+
+    @cached_property
+    def _name_counts(self) -> Counter[str]:
+        return Counter(path.rpartition("/")[2] for path in self._repository.listing.tracked)
+
+    @cached_property
+    def _instructions(self) -> dict[str, str]:
+        return instruction_texts(self._repository)

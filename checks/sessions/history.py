@@ -1,0 +1,122 @@
+"""One pass over a window of sessions, which the audits of a run share."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from checks.claude.transcripts import Session, project_sessions
+from checks.claude.transcripts.records import lines_of, opened, own_request_usage, parse_record
+from checks.core.errors import Unreadable
+from checks.core.report import NotMeasured
+from checks.core.text import counted
+from checks.sessions.attribution import Attribution
+from checks.sessions.ledger import Ledger
+from checks.sessions.report import DEFAULT_SESSIONS
+from checks.sessions.sampling import Sampler
+from checks.sessions.tallies import History
+from checks.sessions.thread import Shared, Thread
+from checks.sources.repository import Repository
+from checks.sources.tokens import Vocabulary, token_counter
+
+_MB = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class _Scope:
+    cap: int | None
+    since: datetime | None
+    vocabulary: Vocabulary
+
+
+def session_history(
+    repository: Repository,
+    vocabulary: Vocabulary = "current",
+    *,
+    cap: int | None = DEFAULT_SESSIONS,
+    since: datetime | None = None,
+) -> History:
+    """The newest `cap` sessions that were active since a time. Read once a run."""
+    scope, known = _Scope(cap, since, vocabulary), repository.derived(_histories)
+    if scope not in known:
+        known[scope] = _Pass(repository, scope).read()
+    return known[scope]
+
+
+def _histories(repository: Repository) -> dict[_Scope, History]:
+    return {}
+
+
+class _Pass:
+    def __init__(self, repository: Repository, scope: _Scope) -> None:
+        index = project_sessions(repository)
+        recent = [s for s in index.sessions if scope.since is None or s.ended >= scope.since]
+        self._repository = repository
+        self._history = History(tuple(recent[: scope.cap]), scope.vocabulary)
+        self._history.not_measured += index.not_measured
+        sampler = Sampler(token_counter("estimate", scope.vocabulary))
+        self._shared = Shared(self._history, Attribution(repository, index.roots), sampler)
+        self._done = self._total = 0
+
+    def read(self) -> History:
+        # Originals before their forks, whose copies of the records have lost their `cwd`.
+        sessions = sorted(self._history.sessions, key=lambda s: (s.created, s.ended))
+        files = [(s, path) for s in sessions for path in (s.path, *s.subagents)]
+        for _, path in files:
+            with suppress(OSError):
+                self._total += os.path.getsize(path)
+        for session, path in files:
+            try:
+                self._read_file(session, path)
+            except Unreadable as error:
+                self._note(path, str(error))
+        for path in filter(None, (session.model_calls for session in sessions)):
+            try:
+                self._read_housekeeping(path)
+            except Unreadable as error:
+                self._note(path, str(error))
+        return self._history
+
+    def _read_housekeeping(self, path: Path) -> None:
+        ledger = Ledger(self._history.housekeeping, self._shared.replies)
+        with opened(path) as file:
+            for line in lines_of(file):
+                if request := own_request_usage(parse_record(line) or {}):
+                    ledger.note_reply(*request)
+
+    def _read_file(self, session: Session, path: Path) -> None:
+        thread = Thread(self._shared, session, is_subagent=path != session.path)
+        # Early clients wrote a subagent's records among those of its session.
+        sidechain = thread if path != session.path else Thread(self._shared, session, True)
+        done = due = self._done
+        number, damaged, first_damaged = 0, 0, 0
+        try:
+            with opened(path) as file:
+                for number, line in enumerate(lines_of(file), 1):
+                    if (done := done + len(line)) > due:
+                        due = done + _MB
+                        self._report_progress(done)
+                    record = parse_record(line)
+                    if record is None:
+                        is_sound = line.isspace()
+                    else:
+                        is_sound = (sidechain if record.get("isSidechain") else thread).take(record)
+                    if not is_sound:
+                        damaged, first_damaged = damaged + 1, first_damaged or number
+        finally:
+            thread.end_context()
+            sidechain.end_context()
+            self._done = done
+            self._history.lines.update(read=number, damaged=damaged)
+        if damaged:
+            skipped = counted(damaged, "cut or damaged line")
+            self._note(path, f"{skipped} skipped, from line {first_damaged:,}")
+
+    def _report_progress(self, done: int) -> None:
+        total = max(self._total, done) // _MB
+        self._repository.progress("Reading transcripts, MB", done // _MB, total or None)
+
+    def _note(self, path: Path, reason: str) -> None:
+        gap = NotMeasured(what=self._repository.display(path), reason=reason)
+        self._history.not_measured.append(gap)

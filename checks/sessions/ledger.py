@@ -1,0 +1,81 @@
+"""Counts a thread's requests, and charges each for the text that it carried."""
+
+from collections import defaultdict
+from typing import Any
+
+from checks.claude.transcripts.records import Record
+from checks.sessions.tallies import Side, Tally
+
+_USAGE_KEYS = (
+    "input_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+    "output_tokens",
+)
+_OPEN_REPLIES = 64
+"""A reply's rows follow each other closely, so only the latest replies can still grow."""
+
+
+class Seen:
+    """Identifiers met in any file. Their hashes take a third of the memory."""
+
+    def __init__(self) -> None:
+        self._hashes: set[int] = set()
+
+    def is_new(self, identifier: Any) -> bool:
+        """True once for each identifier, and always where there is none."""
+        if not identifier:
+            return True
+        digest = hash(identifier)
+        if digest in self._hashes:
+            return False
+        self._hashes.add(digest)
+        return True
+
+
+class Ledger:
+    """Text that a fork copied is charged once, but is carried by the fork's own requests too."""
+
+    def __init__(self, side: Side, seen: Seen) -> None:
+        self._side, self._seen = side, seen
+        self._requests = 0
+        self._in_context: dict[Tally, float] = defaultdict(float)
+        self._open: dict[Any, list[int]] = {}
+
+    def note_reply(self, identifier: Any, usage: Record) -> None:
+        """Each row of a reply repeats its usage, and an early row can have too little."""
+        counts = [n if type(n) is int and n > 0 else 0 for n in map(usage.get, _USAGE_KEYS)]
+        counted = self._open.get(identifier) if identifier else None
+        if counted is None:
+            if not self._seen.is_new(identifier):
+                return
+            self._side.threads += self._requests == 0
+            self._side.usage.requests += 1
+            self._requests += 1
+            if len(self._open) >= _OPEN_REPLIES:
+                del self._open[next(iter(self._open))]
+            counted = [0, 0, 0, 0]
+        elif counts == counted:
+            return
+        else:
+            counts = list(map(max, counts, counted))
+        self._open[identifier] = counts
+        total = self._side.usage
+        total.input += counts[0] - counted[0]
+        total.cache_write += counts[1] - counted[1]
+        total.cache_read += counts[2] - counted[2]
+        total.output += counts[3] - counted[3]
+
+    def charge(self, tally: Tally, chars: float, tokens: float, is_new: bool) -> None:
+        if is_new:
+            tally.chars += chars
+            tally.tokens += tokens
+        # `end_context` charges for every request of the thread, so take off the earlier ones.
+        tally.carried_tokens -= tokens * self._requests
+        self._in_context[tally] += tokens
+
+    def end_context(self) -> None:
+        """At a compaction, and at the thread's end."""
+        for tally, tokens in self._in_context.items():
+            tally.carried_tokens += tokens * self._requests
+        self._in_context.clear()

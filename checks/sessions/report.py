@@ -1,0 +1,157 @@
+"""The options and the record of the sessions audit."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
+from checks.core.report import Model, Report
+
+DEFAULT_SESSIONS = 50
+
+Verdict = Literal["active-work", "split", "make-resident", "reword"]
+
+
+class SessionOptions(Model):
+    sessions: PositiveInt | None = None
+    """The newest to read. Without it: all since `since`, else `DEFAULT_SESSIONS`."""
+    since: str | None = None
+    model: str | None = None
+
+
+class Window(Model):
+    sessions: int
+    first: datetime | None = Field(None, alias="from")
+    last: datetime | None = Field(None, alias="to")
+    cap: int | None = None
+    available: int
+    """The project's sessions, in the window or not."""
+
+
+class Usage(Model):
+    """As the API reported it. Nothing here is an estimate."""
+
+    requests: int
+    input: int
+    cache_write: int
+    cache_read: int
+    output: int
+
+
+class Volume(Model):
+    calls: int
+    chars: int
+    tokens: int
+    carried_tokens: int
+
+
+class Subagents(Model):
+    """Their part of the report's totals."""
+
+    threads: int
+    usage: Usage
+    results: Volume
+    share: float | None
+    """Of the tokens in `usage`."""
+
+
+class ToolRow(Model):
+    name: str
+    calls: int
+    chars: int
+    tokens: int
+    median_chars: int | None
+    median_tokens: int | None
+    carried_tokens: int
+    images: int | None = None
+    errors: int | None = None
+
+
+class CommandRow(Model):
+    name: str
+    calls: int
+    chars: int
+    tokens: int
+    read_only_share: float
+    """Of its characters, those from calls that did nothing but print files."""
+
+
+class ServerRow(Model):
+    name: str
+    calls: int
+    chars: int
+    tokens: int
+
+
+class ReadRow(Model):
+    path: str
+    calls: int
+    chars: int
+    tokens: int
+
+
+class FileRow(Model):
+    path: str
+    opens: int
+    sessions: int
+    chars: int
+    tokens: int
+    size_tokens: int | None
+    """Of the file as it is today. None for one that is binary or cannot be read."""
+    ratio: float | None
+    carried_tokens: int
+    verdict: Verdict | None
+
+
+class InjectedRow(Model):
+    kind: str
+    count: int
+    chars: int
+    tokens: int
+    carried_tokens: int
+
+
+class SourceRow(InjectedRow):
+    name: str
+    """A file, a skill or a hook event."""
+
+
+class UnusedRow(Model):
+    kind: Literal["skill", "agent", "server"]
+    name: str
+    tokens: int
+    """What it adds to every request."""
+    sessions: int
+    """Those in which it was on offer while tools were being called."""
+    path: str | None = None
+
+
+class Lines(Model):
+    read: int
+    damaged: int
+    unknown: int
+
+
+class SessionsReport(Report):
+    """Without a session to read, every total is None."""
+
+    audit: str = "sessions"
+    window: Window
+    usage: Usage | None = None
+    results: Volume | None = None
+    subagents: Subagents | None = None
+    housekeeping: Usage | None = None
+    """The client's own requests, such as a compaction's, where recorded. Not part of `usage`."""
+    bash_read_only_share: float | None = None
+    attributed_share: float | None = None
+    """Of the characters that Read and Bash returned, those assigned to a tracked file."""
+    lines: Lines | None = None
+    notes: tuple[str, ...] = ()
+    tools: tuple[ToolRow, ...] = ()
+    servers: tuple[ServerRow, ...] = ()
+    commands: tuple[CommandRow, ...] = ()
+    reads: tuple[ReadRow, ...] = ()
+    injected: tuple[InjectedRow, ...] = ()
+    injected_sources: tuple[SourceRow, ...] = ()
+    unused: tuple[UnusedRow, ...] = ()
+    files: tuple[FileRow, ...] = ()

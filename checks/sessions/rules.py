@@ -1,0 +1,52 @@
+"""The rules that rest on transcripts. None gates: a transcript is not part of the repository."""
+
+from checks.core.rules import Rule
+
+REREAD_LARGE_FILE = Rule(
+    id="reread-large-file",
+    severity="P3",
+    summary="A large file is read again in session after session.",
+    why="""Each reading stays in context until the session ends or is compacted, so every later
+    request pays for it. A file read in only one or two sessions, or only in small slices, is left
+    alone.""",
+    fix="Split it by topic, so that a session reads only the part it needs.",
+    bad="docs/guide.md: 12,000 tokens, read whole in 9 sessions",
+    good="docs/testing.md and docs/releasing.md, each read when it is needed",
+)
+
+REREAD_SMALL_FILE = Rule(
+    id="reread-small-file",
+    severity="P3",
+    summary="A small file is looked up in session after session.",
+    why="""Each look-up takes a request of its own, which carries the whole conversation, to learn
+    something that one line could state. A file that those sessions also edit is left alone.""",
+    fix="""State what is looked up in the instructions. If they already name the file, reword them
+    to give the answer and not the pointer.""",
+    bad="See the Makefile for the test command.",
+    good="Run the tests with `make check`.",
+)
+
+UNUSED_EXTENSION = Rule(
+    id="unused-extension",
+    severity="P3",
+    summary="A skill, agent or server is sent with every request and was never used.",
+    why="""Its description or its tools take room in every session. It is reported only after ten
+    sessions that called tools while it was on offer, and only from 100 tokens. The evidence is
+    this project's alone: other projects may use it.""",
+    fix="""Set `disable-model-invocation: true` on a skill that only people start, or turn the
+    skill, agent or server off for this project.""",
+    bad="description: <1,200 characters about a deployment that nobody runs from here>",
+    good="disable-model-invocation: true",
+)
+
+LOAD_MAP_MISMATCH = Rule(
+    id="load-map-mismatch",
+    severity="P3",
+    summary="The newest session loaded a file differently from what ctxscope predicts.",
+    why="""Claude Code changes often, and flags or variables change it too. ctxscope models one
+    release, so where a transcript disagrees and the files have not changed since, the report
+    follows the transcript.""",
+    fix="Check that the client is the release you expect, and how that session was started.",
+    bad="AGENTS.md alone, with a client too old to fall back on it",
+    good="A CLAUDE.md that holds `@AGENTS.md`",
+)

@@ -1,0 +1,96 @@
+"""The totals of a window of sessions. They hold lengths and names, never text."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from checks.claude.transcripts import Session
+from checks.claude.transcripts.injections import Kind
+from checks.core.report import NotMeasured
+from checks.sources.tokens import Vocabulary
+
+
+@dataclass(slots=True, eq=False)
+class Tally:
+    """Fractions come from a command that splits its cost between several files."""
+
+    calls: int = 0
+    chars: float = 0
+    tokens: float = 0
+    carried_tokens: float = 0
+
+
+@dataclass(slots=True, eq=False)
+class ToolTally(Tally):
+    images: int = 0
+    errors: int = 0
+    call_chars: Counter[int] = field(default_factory=Counter)
+    call_tokens: Counter[int] = field(default_factory=Counter)
+
+
+@dataclass(slots=True, eq=False)
+class CommandTally(Tally):
+    read_only_chars: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class FileTally(Tally):
+    sessions: set[str] = field(default_factory=set)
+    readings: int = 0
+    """The calls that printed the file, as opposed to running or checking it."""
+    read_tokens: float = 0
+    read_in: set[str] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class UsageTally:
+    requests: int = 0
+    input: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    output: int = 0
+
+
+@dataclass(slots=True)
+class Side:
+    """What the main threads did, or the subagents."""
+
+    threads: int = 0
+    usage: UsageTally = field(default_factory=UsageTally)
+    results: Tally = field(default_factory=Tally)
+
+
+@dataclass
+class History:
+    sessions: tuple[Session, ...]
+    """Newest first. Empty means no history, and then no figure here is a measurement."""
+    vocabulary: Vocabulary
+    main: Side = field(default_factory=Side)
+    subagents: Side = field(default_factory=Side)
+    housekeeping: Side = field(default_factory=Side)
+    """The client's own requests, which are no part of any conversation."""
+    tools: dict[str, ToolTally] = field(default_factory=lambda: defaultdict(ToolTally))
+    commands: dict[str, CommandTally] = field(default_factory=lambda: defaultdict(CommandTally))
+    reads: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    files: dict[str, FileTally] = field(default_factory=lambda: defaultdict(FileTally))
+    searches: Tally = field(default_factory=Tally)
+    """The results of Glob and Grep, and of find, grep, ls and their like in Bash."""
+    injected: dict[Kind, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    sources: dict[tuple[Kind, str], Tally] = field(default_factory=lambda: defaultdict(Tally))
+    """Injected text by the file, skill or hook event that it came from."""
+    edited_in: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    working: set[str] = field(default_factory=set)
+    """The sessions that called any tool."""
+    offered_in: dict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))
+    """The sessions that were told of each `("skill" | "agent" | "server", name)`."""
+    invoked: set[tuple[str, str]] = field(default_factory=set)
+    lines: Counter[str] = field(default_factory=Counter)
+    """Those `read`, and of them the `damaged` and the `unknown`."""
+    not_measured: list[NotMeasured] = field(default_factory=list)
+
+    @property
+    def requests(self) -> int:
+        return self.main.usage.requests + self.subagents.usage.requests
+
+    def calls_with_prefix(self, prefix: str) -> int:
+        """The calls of a server's tools, given `mcp__<server>__`."""
+        return sum(tally.calls for name, tally in self.tools.items() if name.startswith(prefix))

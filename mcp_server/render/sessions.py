@@ -1,0 +1,163 @@
+"""The sessions report on a terminal. It ends on the files, since a tool is only the channel."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar
+
+from checks.core.text import counted
+from checks.sessions.report import SessionsReport, Subagents, Usage
+from mcp_server.render.screen import Cell, Screen, bar
+
+DEFAULT_ROWS = 10
+
+_BAR_WIDTH = 12
+_VERDICTS = {
+    "split": "large, and read again across sessions: split it into smaller files",
+    "make-resident": "small, and looked up across sessions: state the answer in the instructions",
+    "reword": "looked up although the instructions name it: reword them to give the answer",
+    "active-work": "read again while it was being worked on: leave it",
+}
+
+
+class _Weighed(Protocol):
+    @property
+    def tokens(self) -> int: ...
+
+
+_Row = TypeVar("_Row", bound=_Weighed)
+
+
+def render(report: SessionsReport, screen: Screen, top: int = DEFAULT_ROWS) -> None:
+    screen.headline(report.headline)
+    if report.usage and report.subagents:
+        _usage(report, report.usage, report.subagents, screen)
+        tables = _Tables(screen, top)
+        _channels(report, tables)
+        _outside_results(report, tables)
+        _files(report, tables)
+        screen.line()
+        for note in report.notes:
+            screen.note(note, indent=0)
+    screen.footer(report)
+
+
+class _Tables:
+    def __init__(self, screen: Screen, top: int) -> None:
+        self.screen, self.top = screen, top
+
+    def show(
+        self,
+        heading: str,
+        rows: Sequence[_Row],
+        columns: Sequence[str],
+        cells: Callable[[_Row], Sequence[Cell]],
+        *,
+        bars: bool = True,
+    ) -> None:
+        """After the first column come the tokens, and a bar for their share of the table."""
+        if not rows:
+            return
+        whole = sum(row.tokens for row in rows)
+
+        def line(row: _Row) -> list[Cell]:
+            name, *rest = cells(row)
+            return [name, row.tokens, *[bar(row.tokens, whole, _BAR_WIDTH)] * bars, *rest]
+
+        self.screen.heading(heading)
+        header = [columns[0], "tokens", *[""] * bars, *columns[1:]]
+        self.screen.table(header, map(line, rows[: self.top]))
+        if len(rows) > self.top:
+            self.screen.note(f"and {len(rows) - self.top:,} more")
+
+
+def _usage(report: SessionsReport, usage: Usage, subagents: Subagents, screen: Screen) -> None:
+    window = report.window
+    if window.available > window.sessions:
+        older = counted(window.available - window.sessions, "older session")
+        screen.note(f"{older} left out; --sessions and --since choose the window.", indent=0)
+    if report.lines and report.lines.unknown:
+        screen.note(f"{counted(report.lines.unknown, 'line')} of unknown type skipped.", indent=0)
+    rows = {"all": usage}
+    if subagents.threads:
+        rows[f"{counted(subagents.threads, 'subagent')} ({_percent(subagents.share)})"] = (
+            subagents.usage
+        )
+    if report.housekeeping:
+        rows["besides: compaction and the like"] = report.housekeeping
+    screen.heading("Usage, as the API reported it")
+    screen.table(
+        ["", "requests", "input", "cache write", "cache read", "output"],
+        [[label, *row.model_dump().values()] for label, row in rows.items()],
+    )
+
+
+def _channels(report: SessionsReport, tables: _Tables) -> None:
+    tables.show(
+        "Tool results",
+        report.tools,
+        ["tool", "calls", ">median", "carried"],
+        lambda row: [
+            row.name + (f" (+{counted(row.images, 'image')})" if row.images else ""),
+            row.calls,
+            row.median_tokens,
+            row.carried_tokens,
+        ],
+    )
+    tables.show("MCP servers", report.servers, ["server", "calls"], lambda r: [r.name, r.calls])
+    tables.show(
+        f"Bash commands: {_percent(report.bash_read_only_share)} of their output only read files",
+        report.commands,
+        ["program", "calls", ">only reads"],
+        lambda r: [r.name, r.calls, _percent(r.read_only_share) if r.read_only_share else ""],
+    )
+    tables.show("Read, by path", report.reads, ["path", "calls"], lambda r: [r.path, r.calls])
+
+
+def _outside_results(report: SessionsReport, tables: _Tables) -> None:
+    largest = {row.kind: row.name for row in reversed(report.injected_sources)}
+    tables.show(
+        "Injected outside tool results",
+        report.injected,
+        ["kind", "times", "carried", "most from"],
+        lambda r: [r.kind.replace("_", " "), r.count, r.carried_tokens, largest.get(r.kind, "")],
+    )
+    tables.show(
+        "Sent with every request, and not used in these sessions",
+        report.unused,
+        ["name", "kind", "sessions", "path"],
+        lambda row: [row.name, row.kind, row.sessions, row.path or ""],
+        bars=False,
+    )
+
+
+def _files(report: SessionsReport, tables: _Tables) -> None:
+    tables.show(
+        f"Files: {_percent(report.attributed_share)} of what Read and Bash returned",
+        report.files,
+        ["path", "opens", "sessions", ">size", ">ratio", "carried", "verdict"],
+        lambda row: [
+            row.path,
+            row.opens,
+            row.sessions,
+            row.size_tokens,
+            _ratio(row.ratio),
+            row.carried_tokens,
+            row.verdict or "",
+        ],
+        bars=False,
+    )
+    shown = {row.verdict for row in report.files[: tables.top]}
+    if shown - {None}:
+        tables.screen.line()
+    for verdict, meaning in _VERDICTS.items():
+        if verdict in shown:
+            tables.screen.parts((f"{verdict:<15}", "green"), (meaning, ""), indent=2)
+
+
+def _ratio(ratio: float | None) -> str | None:
+    if ratio is None:
+        return None
+    return "<0.1×" if ratio < 0.1 else f"{ratio:,.1f}×"
+
+
+def _percent(share: float | None) -> str:
+    return "none" if share is None else f"{share:.0%}"

@@ -1,0 +1,91 @@
+import pytest
+
+from checks.sessions.commands import read_call
+from tests.support.transcripts import Transcript, by
+
+
+@pytest.mark.parametrize(
+    ("script", "program"),
+    [
+        ("cd src && echo == && pytest -q | tail", "pytest"),
+        ("git -C src --no-pager diff HEAD", "git diff"),
+        ("git my-alias", "git"),
+        ("yarn deploy-to-customer", "yarn"),
+        ("make secret-target", "make"),
+        ("KEY=1 sudo -u postgres timeout 5s /usr/bin/psql", "psql"),
+        ("env", "env"),
+        ("echo $(cat a)", "echo"),
+        ("for f in *; do wc $f; done", "wc"),
+        ("$RUNNER test", "(other)"),
+        ("'two words'", "(other)"),
+        ("", "(other)"),
+    ],
+)
+def test_the_program(script, program):
+    assert read_call(script, "/w").program == program
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("echo == && cat a && sed -n 1,5p b", True),
+        ("cd src; cat a 2>/dev/null | grep x", True),
+        ("sed -i s/a/b/ c", False),
+        ("cat a > b", False),
+        ("cat <<E\nx\nE", False),
+        ("cat a && make", False),
+        ("make | tail", False),
+        ("grep -r x .", False),
+    ],
+)
+def test_whether_it_only_reads(script, expected):
+    assert read_call(script, "/w").only_reads is expected
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("cat 'docs/año nuevo.md'", {"docs/año nuevo.md": 12}),
+        ("cat README.md; head -3 ./src/app.py README.md", {"README.md": 6, "src/app.py": 6}),
+        ("cd docs && cat index.md ../src/index.md", {"docs/index.md": 6, "src/index.md": 6}),
+        ("(cd docs; ls); wc < src/index.md", {"src/index.md": 12}),
+        ("cd $SOMEWHERE && cat app.py", {"src/app.py": 12}),
+        ("cat lib/app.py", {"src/app.py": 12}),
+        ("cat index.md", {}),
+        ("cat /elsewhere/README.md", {}),
+        ("cat vendor/README.md", {}),
+        ("npm run build", {}),
+        ("grep -r README.md docs", {}),
+        ("echo README.md; date > src/app.py", {}),
+        ("curl https://example.org/README.md", {}),
+    ],
+)
+def test_attribution(project, session, report, script, expected):
+    project.write({"vendor/README.md": "untracked"})
+    session.bash(script, "x" * 12)
+    assert by(report()["files"], "path", "chars") == expected
+
+
+def test_a_later_call_runs_where_the_shell_was_left(project, session, report):
+    session.cwd = project.root / "docs"
+    session.bash("cat index.md")
+    assert list(by(report()["files"], "path", "chars")) == ["docs/index.md"]
+
+
+def test_read_and_bash_meet_in_one_row_and_the_shares_say_how_much(session, report):
+    session.read("README.md", "x" * 10).bash("cat README.md", "x" * 20).bash("make", "x" * 60)
+    session.read("old/README.md", "x" * 10, is_error=True)
+    record = report()
+    assert [(row["path"], row["opens"], row["chars"]) for row in record["files"]] == [
+        ("README.md", 2, 30)
+    ]
+    assert by(record["reads"], "path", "chars") == {"README.md": 10, "old/README.md": 10}
+    assert by(record["commands"], "name", "read_only_share") == {"make": 0, "cat": 1}
+    assert (record["attributed_share"], record["bash_read_only_share"]) == (0.3, 0.25)
+
+
+def test_a_worktrees_files_are_the_repositorys(project, report):
+    project.git("worktree", "add", "-q", tree := project.base / "tree")
+    for name, cwd in (("linked", tree), ("removed", project.root / ".claude/worktrees/fix")):
+        Transcript(project, name, cwd=cwd).read("docs/index.md", "x").save()
+    assert by(report()["files"], "path", "sessions") == {"docs/index.md": 2}

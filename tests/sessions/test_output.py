@@ -1,0 +1,82 @@
+import json
+import os
+import subprocess
+
+import pytest
+
+from mcp_server.paging import DEFAULT_PAGE_CHARS, compact
+from tests.support.project import COMMAND
+from tests.support.transcripts import Transcript
+
+SECRET = "hunter2SECRET"
+
+
+async def test_a_planted_secret_is_in_no_output(project, session):
+    scripts = ["curl -H 'Key: {}' x", "git {}", "KEY={} make", "cat README.md {}.md", "npm run {}"]
+    for script in [*scripts, "echo {}", "sudo -p {} ls", "cat <<E\n{}\nE", "env KEY={} ls", "${}"]:
+        session.bash(script.format(SECRET), SECRET)
+    session.bash(SECRET, f"Exit code 127\n{SECRET}: command not found", is_error=True)
+    session.say(SECRET).read("README.md", SECRET).call("mcp__db__query", {"key": SECRET}, SECRET)
+    session.instructions({"CLAUDE.md": SECRET}).skills(f"ship: {SECRET}").agents(f"a: {SECRET}")
+    session.attach("hook_success", SECRET, hookEvent="SessionStart", command=SECRET)
+    session.call("Skill", {"skill": SECRET, "args": SECRET}, is_error=True)
+    session.add(SECRET).raw(f'{{"cut": "{SECRET}\n'.encode()).save()
+    outputs = [project.cli("sessions", *more) for more in (["--top", "99"], ["--json"])]
+    async with project.stdio_client() as client:
+        result = await client.call_tool("session_cost", {"limit": 99})
+    assert result.structured_content["files"][0]["path"] == "README.md"
+    for text in (*(done.stdout + done.stderr for done in outputs), result.model_dump_json()):
+        assert "README.md" in text and SECRET not in text
+
+
+def test_the_screen_ends_on_the_files(project, session):
+    session.read("README.md").read("README.md").bash("git diff").call("Odd\x1b[2J", {}).save()
+    text = project.cli("sessions").stdout
+    assert text.startswith("In 1 session on 2026-03-01, 4 tool calls returned")
+    assert text.index("Tool results") < text.index("git diff") < text.index("Files: ")
+    assert "active-work" in text and "\x1b" not in text
+
+
+async def test_a_long_history_fits_a_page_and_reports_progress(project):
+    paths = [f"src/some/package/module_{number}.py" for number in range(60)]
+    project.commit(dict.fromkeys(paths, "value = 1\n"))
+    for day in (1, 2, 3):
+        session = Transcript(project, f"s{day}", day=day)
+        for number, path in enumerate(paths):
+            session.read(path).bash(f"tool{number}").call(f"mcp__server{number}__query", {})
+        session.save()
+    steps = []
+
+    async def on_progress(done, total, message):
+        steps.append(message)
+
+    async with project.stdio_client() as client:
+        first = await client.call_tool("session_cost", {}, progress_callback=on_progress)
+        rest = await client.call_tool("session_cost", {"section": "commands", "sessions": "1"})
+        refused = await client.call_tool("session_cost", {"since": "yesterday"})
+    page = first.structured_content
+    assert len(compact(page)) <= DEFAULT_PAGE_CHARS
+    assert (len(page["files"]), page["window"]["from"]) == (10, "2026-03-01T12:00:00+00:00")
+    assert [row["calls"] for row in rest.structured_content["commands"]] == [1] * 60
+    assert refused.is_error and steps
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_a_terminal_shows_progress(project, session):
+    session.bash("ls", "x" * 3_000_000).save()
+    at_once = "from mcp_server import cli, terminal; terminal._QUIET_SECONDS = 0; cli.main()"
+    ours, theirs = os.openpty()
+    done = subprocess.run(
+        [COMMAND[0], "-c", at_once, "sessions", "--json"],
+        cwd=project.root,
+        env=project.variables | {"TERM": "xterm"},
+        stdout=subprocess.PIPE,
+        stderr=theirs,
+        check=True,
+    )
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as terminal:
+        shown = b""
+        while b"Reading transcripts" not in shown:
+            shown += terminal.read(65536) or pytest.fail(f"no progress in {shown}")
+    assert json.loads(done.stdout)["results"]["chars"] == 3_000_000
