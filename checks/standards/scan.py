@@ -35,10 +35,7 @@ Stretch = tuple[int, int]
 
 
 def scan(path: str, document: Document, bans: tuple[Ban, ...]) -> list[BanFinding]:
-    """Every hit, by line and column. Of two bans on one term, the first is named.
-
-    Raises `Unreadable`.
-    """
+    """Every hit, by line and column. Of two bans on one term, the first is named."""
     if not bans:
         return []
     # Terms are sought in the raw text, so that only the blocks that hold one need parsing further.

@@ -1,4 +1,4 @@
-"""A parsed Markdown document. Blocks and spans are parsed on first use, and once."""
+"""A parsed Markdown document. A block's spans are parsed on first use, and once."""
 
 import re
 from bisect import bisect_right
@@ -8,35 +8,36 @@ from itertools import accumulate
 
 from checks.core.errors import Unreadable
 from checks.sources.files import split_lines, with_lf
-from checks.sources.markdown.blocks import Block, parse_blocks
-from checks.sources.markdown.spans import Span, parse_spans
+from checks.sources.markdown.nodes import Block, Span
 
 MAX_MARKDOWN_CHARS = 4 * 1024 * 1024
+MAX_MARKUP_PER_BLOCK = 100_000
+"""Emphasis, code, link and tag characters. Mistune's time grows faster than their number."""
 
 _FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_HEADING_LINE = re.compile(r"^[ \t>*+\-\d.)]*+#.*", re.MULTILINE)
-_LONG_BLANK = re.compile(r"[^\S\n]{256,}")
 _HTML_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|</?[A-Za-z][^<>]*>", re.DOTALL)
 _HAS_SPANS = re.compile(r"[`<\]]")
 
 
 class Document:
-    """Lines count from 1, frontmatter included. Raises `Unreadable` past the limits."""
+    """Lines count from 1, frontmatter included. Only the constructor raises `Unreadable`."""
 
     def __init__(self, text: str, *, frontmatter: bool = True) -> None:
+        # Mistune is slow to import, and several audits read no Markdown.
+        from checks.sources.markdown.blocks import parse_blocks
+
         if len(text) > MAX_MARKDOWN_CHARS:
             raise Unreadable(f"Markdown longer than {MAX_MARKDOWN_CHARS:,} characters")
-        self.text = _with_short_headings(with_lf(text.removeprefix("\ufeff")))
+        self.text = with_lf(text.removeprefix("\ufeff"))
         self.lines = split_lines(self.text)
         found = _FRONTMATTER.match(self.text) if frontmatter else None
         self.frontmatter: str | None = found[1] if found else None
         """The text between the `---` lines. It starts on line 2."""
         self.body_line = found[0].count("\n") + 2 if found else 1
         body = "\n" * (self.body_line - 2) + self.text[found.end() :] if found else self.text
-        try:
-            self.blocks, self._definitions = parse_blocks(body)
-        except RecursionError as error:
-            raise Unreadable("Markdown quotes and lists are nested too deeply") from error
+        self.blocks, self._definitions = parse_blocks(body)
+        if len(body) > MAX_MARKUP_PER_BLOCK:
+            _check_density(self.blocks)
         self._spans: dict[Block, list[list[Span]]] = {}
 
     def spans(self, block: Block) -> list[Span]:
@@ -119,6 +120,8 @@ class Document:
 
     def _parse(self, text: str, line: int, columns: list[int]) -> list[Span]:
         """`columns` says where each line of `text` starts in its source line."""
+        from checks.sources.markdown.spans import parse_spans
+
         starts = [0, *accumulate(len(part) + 1 for part in text.split("\n"))]
 
         def locate(offset: int) -> tuple[int, int]:
@@ -129,8 +132,10 @@ class Document:
         return parse_spans(text, self._definitions, locate)
 
 
-def _with_short_headings(text: str) -> str:
-    # Mistune takes quadratic time over a run of blanks in a heading.
-    if not _LONG_BLANK.search(text):
-        return text
-    return _HEADING_LINE.sub(lambda heading: _LONG_BLANK.sub(" ", heading[0]), text)
+def _check_density(blocks: list[Block]) -> None:
+    for block in blocks:
+        if block.kind in ("paragraph", "heading", "row"):
+            text = block.text or "".join(block.cells)
+            if len(text) > MAX_MARKUP_PER_BLOCK < sum(map(text.count, "*_`[]<")):
+                cause = f"more than {MAX_MARKUP_PER_BLOCK:,} markup characters in one {block.kind}"
+                raise Unreadable(cause, block.line)

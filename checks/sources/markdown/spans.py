@@ -2,33 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import mistune
+
+from checks.sources.markdown.html import TAG
+from checks.sources.markdown.nodes import Span
 
 Token = dict[str, Any]
 Locate = Callable[[int], tuple[int, int]]
 """From an offset in a block's text to the line and the offset in the document."""
 
 _PLACED = frozenset({"codespan", "image", "inline_html", "linebreak", "link", "softbreak"})
-
-
-@dataclass(frozen=True, slots=True)
-class Span:
-    kind: Literal["text", "code", "link", "image", "html"]
-    line: int
-    """Where it starts. For a link, the line of its closing bracket, where the destination is."""
-    text: str
-    """Escapes are resolved. A text run ends at any markup or line break. A link has its label."""
-    url: str = ""
-    """A link's destination, percent-encoded."""
-    reference: bool = False
-    """Whether a link takes its destination from a definition."""
-    in_link: bool = False
-    start: int = 0
-    end: int = 0
-    """Offsets in `Document.text` of code, HTML, an autolink or a link's `](…)`. Zero for text."""
+_MARKUP = re.compile(r"[\\`*_\[\]<\n]")
 
 
 class _Parser(mistune.InlineParser):
@@ -42,12 +28,19 @@ class _Parser(mistune.InlineParser):
                     break
         return end
 
+    def parse_inline_html(self, m: re.Match[str], state: mistune.InlineState) -> int | None:
+        if m[0] in ("<!", "<?") or TAG.match(state.src, m.start()):
+            return super().parse_inline_html(m, state)
+        return None
+
 
 _INLINE_PARSER = _Parser()
 
 
 def parse_spans(text: str, definitions: dict[str, Any], locate: Locate) -> list[Span]:
     """The spans in reading order. A link comes after the spans of its label."""
+    if not _MARKUP.search(text):
+        return [Span("text", locate(0)[0], text)]
     return list(_Flattener(locate).spans(_INLINE_PARSER(text, definitions), in_link=False))
 
 
