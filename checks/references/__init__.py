@@ -1,0 +1,1 @@
+"""References to files, headings, commands and skills that are gone, each with its proof."""

@@ -1,0 +1,33 @@
+"""The anchors that a Markdown document offers, made as GitHub makes them."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+
+from checks.sources.markdown import Document
+
+_EXPLICIT = re.compile(r"""\b(?:id|name)\s*=\s*["']?([^\s"'<>]+)|\{:? *(?:/\* *)?#([^\s}]+)""")
+_HTML_HEADING = re.compile(r"<h[1-6][^<>]*>(.{1,300}?)</h[1-6]>", re.DOTALL | re.IGNORECASE)
+_TAG = re.compile(r"<[^<>]*>")
+
+
+def anchors_of(document: Document) -> set[str]:
+    """In lower case, since GitHub finds an anchor in any case."""
+    titles = [document.plain_text(heading) for heading in document.headings]
+    titles += [_TAG.sub("", title).strip() for title in _HTML_HEADING.findall(document.text)]
+    seen: Counter[str] = Counter()
+    anchors = {"", "top"}
+    for title in titles:
+        anchor = base = _slug(html.unescape(title))
+        while anchor in seen:
+            seen[base] += 1
+            anchor = f"{base}-{seen[base]}"
+        seen[anchor] = 0
+    explicit = (name or custom for name, custom in _EXPLICIT.findall(document.text))
+    return anchors | set(seen) | {name.lower() for name in explicit}
+
+
+def _slug(title: str) -> str:
+    kept = (c for c in title.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
+    return "".join(kept).replace(" ", "-")

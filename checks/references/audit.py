@@ -1,0 +1,84 @@
+"""The references audit: chooses the documents, checks them, and sums up."""
+
+import os
+from collections import Counter
+
+from checks.core.conclusion import is_outside
+from checks.core.errors import Refusal
+from checks.core.report import NotMeasured
+from checks.core.text import counted, excerpt
+from checks.references.documents import MARKDOWN_SUFFIXES, Documents
+from checks.references.engine import check_references
+from checks.references.model import is_under
+from checks.references.report import DocumentCount, ReferencesOptions, ReferencesReport
+from checks.references.rules import LINK_FROM_WRONG_BASE, UNVERIFIED_REFERENCE
+from checks.sources.repository import Repository
+
+
+def audit_references(repository: Repository, options: ReferencesOptions) -> ReferencesReport:
+    """Raises `Refusal` for a path that is absent, outside the repository or no document."""
+    documents = _chosen(repository, options)
+    checked = check_references(repository, documents)
+    if not documents:
+        reason = "No agent-facing document was found. `--all` reads other Markdown too."
+        gap = NotMeasured(
+            what="References", reason="No document was found." if options.all else reason
+        )
+        checked.not_measured.append(gap)
+    report = repository.conclude(
+        ReferencesReport(
+            findings=checked.findings + (checked.unverified if options.strict else []),
+            not_measured=checked.not_measured,
+            documents=len(set(documents) - {gap.what for gap in checked.not_measured}),
+            references=checked.references,
+        )
+    )
+    rules = Counter(finding.rule for finding in report.findings)
+    stale = Counter(finding.path for finding in report.findings if finding.gates)
+    report = report.model_copy(
+        update={
+            "stale": stale.total(),
+            "unverified": rules[UNVERIFIED_REFERENCE.id]
+            if options.strict
+            else len(checked.unverified),
+            "by_document": [DocumentCount(path=path, stale=n) for path, n in stale.most_common()],
+        }
+    )
+    return report.model_copy(update={"headline": _headline(report, rules[LINK_FROM_WRONG_BASE.id])})
+
+
+def _chosen(repository: Repository, options: ReferencesOptions) -> list[str]:
+    documents = repository.derived(Documents)
+    found = {*documents.agent_facing(), *(documents.other_markdown() if options.all else ())}
+    chosen = set() if options.paths else found
+    for typed in options.paths:
+        if not os.path.exists(repository.root / typed):
+            raise Refusal(f"{excerpt(typed, 300)}: no such file or directory.")
+        path = documents.real_path(typed)
+        if is_outside(path) or not repository.contains(typed):
+            raise Refusal(f"{excerpt(typed, 300)} is outside the repository at {repository.root}.")
+        if os.path.isdir(repository.root / path):
+            routes = {at: (at, *documents.source(at).aliases) for at in found}
+            inside = "" if path == "." else path
+            chosen |= {at for at in found if any(is_under(route, inside) for route in routes[at])}
+        elif path in found or path.lower().endswith(MARKDOWN_SUFFIXES):
+            chosen.add(path)
+        else:
+            raise Refusal(f"{excerpt(path, 300)} is neither Markdown nor a file that agents read.")
+    return sorted(chosen)
+
+
+def _headline(report: ReferencesReport, misplaced: int) -> str:
+    if not report.documents:
+        return "No document was read."
+    stale = (
+        counted(report.stale, "stale reference") if report.stale else "No stale reference proved"
+    )
+    parts = [f"{stale} among {report.references:,} in {counted(report.documents, 'document')}"]
+    if misplaced:
+        parts.append(f"{counted(misplaced, 'link')} written from the wrong base")
+    if report.unverified:
+        parts.append(f"{counted(report.unverified, 'mention')} unverified")
+    if report.not_measured:
+        parts.append("not everything could be checked")
+    return "; ".join(parts) + "."

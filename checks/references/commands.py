@@ -1,0 +1,141 @@
+"""Checks that the scripts and targets which documents run are defined."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from checks.core.errors import Unreadable
+from checks.core.report import NotMeasured
+from checks.references.documents import is_foreign
+from checks.references.index import joined
+from checks.references.manifests import FAMILIES, Family, Manifest
+from checks.references.model import Checked, Invocation, Source, lineage, parent
+from checks.references.past import Past
+from checks.references.present import Present
+from checks.references.rules import STALE_COMMAND
+from checks.references.wording import wording_of
+from checks.references.words import is_stand_in
+from checks.sources.git import GitError
+from checks.sources.history import UNCOMMITTED
+from checks.sources.repository import Repository
+
+_UNKNOWN = Manifest(frozenset(), (".*",))
+_MAX_CHANGES = 200
+
+
+class CommandCheck:
+    def __init__(self, repository: Repository, past: Past, checked: Checked) -> None:
+        self._repository, self._past, self._checked = repository, past, checked
+        self._present = repository.derived(Present)
+        self._manifests: dict[str, Manifest] = {}
+        self._by_family: dict[Family, list[str]] = {}
+
+    def run(self, calls: Iterable[Invocation], is_grounded: Callable[[Source], bool]) -> None:
+        missing = {}
+        for call in calls:
+            places = self._places(call) if call.source.bundle is None else []
+            if places and self._is_defined(call, places):
+                self._checked.references += 1
+            elif places and not wording_of(call).says_gone:
+                missing[call] = places
+        removals = self._removals(missing)
+        for call, places in missing.items():
+            nearest = next((path for path in places if path in self._present.files), None)
+            noun, wording = FAMILIES[call.runner].noun, wording_of(call)
+            evidence = removals.get(call)
+            if evidence is None and not (nearest and call.is_definite):
+                continue
+            self._checked.references += 1
+            is_ours = call.source.is_standing or is_grounded(call.source)
+            is_loose = wording.is_example or wording.says_made or is_stand_in(call.target)
+            if evidence is None and is_ours and not is_loose and call.setting != "text":
+                evidence = f"{nearest} has no such {noun}."
+            if evidence is None or wording.is_optional:
+                self._checked.add_unverified(call)
+            else:
+                problem = f"is not a {noun} that {call.runner} can run"
+                self._checked.findings.append(
+                    call.finding(STALE_COMMAND, problem, evidence=evidence)
+                )
+
+    def _places(self, call: Invocation) -> list[str]:
+        """Where its manifest may be or have been, nearest first. Nowhere, if that is unknown."""
+        family, directories = FAMILIES[call.runner], call.source.bases
+        if call.package:
+            return [path for path in self._all(family) if self._is_package(path, call.package)]
+        if call.directory not in ("", "."):
+            found = self._present.anchored(call.directory, directories)
+            start = next((path for path in found if path in self._present.directories), None)
+            directories = (
+                [] if start is None else [start] if call.runner == "make" else lineage(start)
+            )
+        return [f"{at}/{name}".lstrip("/") for at in directories for name in family.file_names]
+
+    def _is_package(self, path: str, selector: str) -> bool:
+        name = self._read(path, FAMILIES["npm"]).package
+        return selector in (name, name.rpartition("/")[2]) or joined("", selector) == parent(path)
+
+    def _is_defined(self, call: Invocation, places: list[str]) -> bool:
+        family = FAMILIES[call.runner]
+        near = [self._read(path, family) for path in places if path in self._present.files]
+        if any(manifest.may_define(call.target) for manifest in near):
+            return True
+        if "." in call.target and any(self._present.tails(call.target)):
+            return True  # A file, which make and bun accept.
+        if not call.is_definite and any(call.target in found.dependencies for found in near):
+            return True
+        if call.package or call.directory:
+            return False
+        # The reader may be expected to know which package the command belongs to.
+        return any(call.target in self._read(path, family).names for path in self._all(family))
+
+    def _all(self, family: Family) -> list[str]:
+        if family not in self._by_family:
+            found = (path for name in family.file_names for path in self._present.tails(name))
+            files = (path for path in found if path in self._present.files)
+            self._by_family[family] = sorted(path for path in files if not is_foreign(path))
+        return self._by_family[family]
+
+    def _read(self, path: str, family: Family) -> Manifest:
+        if path not in self._manifests:
+            try:
+                self._manifests[path] = family.parse(self._repository.text(path))
+            except Unreadable as error:
+                self._manifests[path] = _UNKNOWN
+                if not any(part in path for part in ("test", "template")):
+                    self._checked.not_measured.append(NotMeasured(what=path, reason=str(error)))
+        return self._manifests[path]
+
+    def _removals(self, missing: Mapping[Invocation, list[str]]) -> dict[Invocation, str]:
+        """The evidence for each call whose script a manifest once defined."""
+        found: dict[Invocation, str] = {}
+        try:
+            for call, evidence in self._earlier_definitions(missing):
+                found.setdefault(call, evidence)
+        except GitError as error:
+            gap = NotMeasured(what="Whether missing scripts once existed", reason=str(error))
+            self._checked.not_measured.append(gap)
+        return found
+
+    def _earlier_definitions(
+        self, missing: Mapping[Invocation, list[str]]
+    ) -> Iterator[tuple[Invocation, str]]:
+        history = self._past.history
+        if history is None or not missing:
+            return
+        paths = {
+            path
+            for places in missing.values()
+            for path in places
+            if path in self._present.files or path in self._past.removed.files
+        }
+        if not paths:
+            return
+        changes = [(UNCOMMITTED, path) for path in sorted(paths)]
+        changes += history.changes_naming({call.target for call in missing}, paths)[:_MAX_CHANGES]
+        texts = history.texts({(commit.before, path) for commit, path in changes})
+        for commit, path in changes:
+            calls = [call for call, places in missing.items() if path in places]
+            with suppress(Unreadable):
+                before = FAMILIES[calls[0].runner].parse(texts.get((commit.before, path), ""))
+                evidence = f"It was removed from {path} in {commit}."
+                yield from ((call, evidence) for call in calls if call.target in before.names)

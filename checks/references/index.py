@@ -1,0 +1,88 @@
+"""Looks a mention up in a set of paths: from a directory, as a tail, or as a glob."""
+
+import fnmatch
+import posixpath
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+_WILDCARD = re.compile(r"\*|\{[^{}]*,[^{}]*\}")
+
+
+def joined(directory: str, path: str) -> str | None:
+    """A path from the root, or None if it leaves the repository."""
+    whole = f"{directory}/{path}" if directory else path
+    if "./" in whole or "//" in whole or whole.endswith((".", "/")):
+        whole = posixpath.normpath(whole)
+    if whole == ".." or whole.startswith(("../", "/")):
+        return None
+    return "" if whole == "." else whole
+
+
+def relative(path: str, directory: str) -> str:
+    """How a document in `directory` spells a path."""
+    return posixpath.relpath(f"/{path}", f"/{directory}")
+
+
+def is_glob(path: str) -> bool:
+    return _WILDCARD.search(path) is not None
+
+
+def literal_part(path: str) -> str:
+    """The directories before a glob's first wildcard. Any other path is returned whole."""
+    found = _WILDCARD.search(path)
+    return path[: found.start()].rpartition("/")[0] if found else path
+
+
+class PathIndex:
+    def __init__(self, files: Collection[str], directories: Collection[str]) -> None:
+        self.files = files
+        self.directories = directories
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.files or path in self.directories
+
+    def anchored(self, path: str, bases: Iterable[str]) -> Iterator[str]:
+        """What a path names from each of these directories."""
+        literal = literal_part(path)
+        for base in bases:
+            if (start := joined(base, literal)) is not None and (not start or start in self):
+                yield from self._matching(start, path[len(literal) + 1 :])
+
+    def tails(self, path: str) -> Iterator[str]:
+        """What ends with this path."""
+        tail = re.sub(r"^(?:\.\.?/)+", "", path)
+        literal = literal_part(tail)
+        for start in self._by_name.get(literal.rpartition("/")[2], ()):
+            if start == literal or start.endswith("/" + literal):
+                yield from self._matching(start, tail[len(literal) + 1 :])
+
+    def under(self, directory: str) -> list[str]:
+        """The files at any depth below a directory."""
+        if not directory:
+            return self._sorted
+        # "0" is the character after "/".
+        first, last = (bisect_left(self._sorted, directory + end) for end in "/0")
+        return self._sorted[first:last]
+
+    def _matching(self, start: str, pattern: str) -> Iterator[str]:
+        if not pattern:
+            yield start
+            return
+        loose = _WILDCARD.sub("*", pattern.replace("**/", "*")).replace("[", "[[]")
+        matches = re.compile(f"{fnmatch.translate(loose)}|{fnmatch.translate(loose + '/*')}").match
+        yield from (path for path in self.under(start) if matches(path, len(start) + 1))
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.files)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for paths in (self.files, self.directories):
+            for path in paths:
+                found[path.rpartition("/")[2]].append(path)
+        return found

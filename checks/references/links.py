@@ -1,0 +1,177 @@
+"""Checks links and imports, which name one exact place and so need no history."""
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote, unquote
+
+from checks.claude.imports import looks_like_path
+from checks.core.errors import Unreadable
+from checks.core.report import NotMeasured
+from checks.core.rules import Rule
+from checks.references import rules
+from checks.references.anchors import anchors_of
+from checks.references.index import joined, relative
+from checks.references.model import Checked, Reference, parent
+from checks.references.past import Past
+from checks.references.present import Present
+from checks.references.wording import wording_of
+from checks.references.words import has_extension, is_placeholder, is_stand_in
+from checks.sources.repository import Repository
+
+_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|~|www\.|[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
+_NOT_A_HEADING = re.compile(r"L\d+.*|:~:.*|readme")
+_PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx")
+
+
+class LinkCheck:
+    def __init__(self, repository: Repository, past: Past, checked: Checked) -> None:
+        self._repository, self._past, self._checked = repository, past, checked
+        self._present = repository.derived(Present)
+        self._anchors: dict[str, set[str] | None] = {}
+
+    def run(self, references: Iterable[Reference]) -> None:
+        missing = {}
+        for reference in references:
+            places = _places(reference)
+            found = next(filter(self._present.has, places), None)
+            if found is not None:
+                self._checked.references += 1
+                self._check_anchor(reference, found)
+            elif places and (reference.kind == "link" or self._is_meant_as_import(reference)):
+                missing[reference] = places
+        ignored = self._present.ignored({path for places in missing.values() for path in places})
+        for reference, places in missing.items():
+            if ignored.isdisjoint(places):
+                self._checked.references += 1
+                report = self._report_link if reference.kind == "link" else self._report_import
+                report(reference, places)
+
+    def _check_anchor(self, link: Reference, path: str) -> None:
+        anchor = unquote(link.target.partition("#")[2]).removeprefix("user-content-")
+        if not anchor or not path.endswith((".md", ".mdc")) or _NOT_A_HEADING.fullmatch(anchor):
+            return
+        anchors = self._anchors_in(path)
+        if anchors is None or anchor.lower() in anchors or is_placeholder(anchor):
+            return
+        if wording_of(link).is_example:
+            self._checked.add_unverified(link)
+        else:
+            evidence = f"No heading or anchor in {path} gives that name."
+            self._report(link, rules.BROKEN_ANCHOR, "leads to no heading", evidence=evidence)
+
+    def _anchors_in(self, path: str) -> set[str] | None:
+        if path not in self._anchors:
+            self._anchors[path] = None
+            try:
+                if path in self._present.files:
+                    self._anchors[path] = anchors_of(self._repository.document(path))
+            except Unreadable as error:
+                gap = NotMeasured(what=f"Anchors in {path}", reason=str(error))
+                self._checked.not_measured.append(gap)
+        return self._anchors[path]
+
+    def _is_meant_as_import(self, reference: Reference) -> bool:
+        target = reference.target
+        if not looks_like_path(target):
+            return False
+        if target.startswith(".") or target.endswith(".md") or "/" not in target:
+            return True
+        # `@scope/package/index.js` starts with no directory of ours.
+        top = target.partition("/")[0]
+        return any(self._present.tails(top)) or any(self._past.removed.tails(target))
+
+    def _report_import(self, reference: Reference, places: Sequence[str]) -> None:
+        source = reference.source
+        problem = "is imported, but does not exist"
+        spelled = self._present.in_other_case(places[0])
+        elsewhere = spelled or next(self._present.anchored(reference.target, source.bases), None)
+        if elsewhere:
+            evidence = f"It resolves to {places[0]}, and the file is {elsewhere}."
+            fix = f"Write `@{relative(elsewhere, parent(source.path))}`."
+            self._report(reference, rules.STALE_IMPORT, problem, evidence=evidence, fix=fix)
+        else:
+            self._report_absent(reference, rules.STALE_IMPORT, problem, places)
+
+    def _report_link(self, link: Reference, places: Sequence[str]) -> None:
+        source, path = link.source, _path_of(link)
+        other_bases = [""] if source.skill is None else [source.skill, ""]
+        if spelled := self._present.in_other_case(places[0]):
+            problem = "differs in case from its target"
+            evidence, fix = f"The path is {spelled}.", _link_fix(link, spelled)
+            self._report(link, rules.LINK_CASE_MISMATCH, problem, evidence=evidence, fix=fix)
+        elif self._is_page(places[0]):
+            return
+        elif found := next(self._present.anchored(path, other_bases), None):
+            if not wording_of(link).is_example:
+                problem = "does not work from this document"
+                evidence, fix = f"It works from another base, as {found}.", _link_fix(link, found)
+                self._report(link, rules.LINK_FROM_WRONG_BASE, problem, evidence=evidence, fix=fix)
+        else:
+            if not path.startswith(("/", "../")):
+                places = [*places, *filter(None, (joined(base, path) for base in other_bases))]
+            self._report_absent(link, rules.BROKEN_LINK, "leads nowhere", places)
+
+    def _is_page(self, path: str) -> bool:
+        """Whether a site generator would make this address from a document."""
+        stem = path.removesuffix(".html")
+        return any(stem + ending in self._present.files for ending in _PAGE_ENDINGS)
+
+    def _report_absent(
+        self, reference: Reference, rule: Rule, problem: str, places: Sequence[str]
+    ) -> None:
+        if fate := next(filter(None, map(self._past.fate, places)), None):
+            fix = _link_fix(reference, fate.destination) if fate.destination else None
+            self._report(
+                reference, rule, problem, evidence=str(fate), fix=fix, moved_to=fate.moved_to
+            )
+        elif _may_be_illustration(reference):
+            if has_extension(_path_of(reference)):
+                self._checked.add_unverified(reference)
+        else:
+            self._report(reference, rule, problem, evidence=f"There is no {places[0]}.")
+
+    def _report(self, reference: Reference, rule: Rule, problem: str, **fields: str | None) -> None:
+        self._checked.findings.append(reference.finding(rule, problem, **fields))
+
+
+def _path_of(reference: Reference) -> str:
+    if reference.kind == "import":
+        return reference.target
+    # Cursor writes `mdc:` before a path from the root. Editors add `:12` for a line.
+    path = re.sub(r"^mdc:/?", "/", re.split(r"[#?]", reference.target)[0])
+    return unquote(re.sub(r"(?<=\w):\d+(?:[-:]\d+)?$", "", path))
+
+
+def _places(reference: Reference) -> list[str]:
+    """Where a reference leads, by each route to its document. Nowhere, if it leads outside."""
+    path, source = _path_of(reference), reference.source
+    if _ELSEWHERE.match(path.removeprefix("/") if "mdc:" in reference.target else path):
+        return []
+    if is_placeholder(path) or "*" in path or "\0" in path:
+        return []
+    if not path:
+        return [source.path]
+    if path.startswith("/"):
+        places = [joined("", path[1:])] if reference.kind == "link" else []
+    else:
+        places = [joined(directory, path) for directory in source.directories]
+    return [place for place in places if place is not None]
+
+
+def _may_be_illustration(reference: Reference) -> bool:
+    path = _path_of(reference)
+    is_route = reference.target.startswith("/") and not path.endswith(".md")
+    is_word = "/" not in path and "." not in path
+    if is_route or is_word or is_stand_in(path):
+        return True
+    wording = wording_of(reference)
+    return wording.is_example or wording.says_made
+
+
+def _link_fix(reference: Reference, path: str) -> str:
+    spelled = relative(path, parent(reference.source.path))
+    if reference.kind == "import":
+        return f"Write `@{spelled}`."
+    if reference.target.startswith("mdc:"):
+        return f"Link to `mdc:{path}`."
+    return f"Link to `{spelled.replace(' ', quote(' '))}`."

@@ -1,0 +1,117 @@
+"""A reference, the document that makes it, and what checking some of them gives."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from checks.core.report import NotMeasured
+from checks.core.rules import Rule
+from checks.core.text import excerpt, safe_line
+from checks.references.report import Kind, ReferenceFinding
+from checks.references.rules import UNVERIFIED_REFERENCE
+from checks.sources.markdown import Document
+
+Setting = Literal["prose", "span", "tree", "shell", "text", "code", "value"]
+"""Prose, a code span, a tree diagram, a shell, plain or source-code fence, or a YAML value."""
+
+_MAX_TARGET_CHARS = 300
+
+
+def parent(path: str) -> str:
+    """The directory that holds a path. The root is the empty string."""
+    return path.rpartition("/")[0]
+
+
+def lineage(directory: str) -> list[str]:
+    """A directory and each one above it, ending with the root."""
+    found = [directory]
+    while found[-1]:
+        found.append(parent(found[-1]))
+    return found
+
+
+def is_under(path: str, directory: str) -> bool:
+    return not directory or path == directory or path.startswith(directory + "/")
+
+
+@dataclass(eq=False)
+class Source:
+    """A file that is read for references."""
+
+    path: str
+    aliases: tuple[str, ...] = ()
+    """The symlinks through which agents reach it."""
+    loads_imports: bool = False
+    skill: str | None = None
+    """The folder of the skill that it belongs to."""
+    bundle: str | None = None
+    """The plugin, skill or template in which it is shipped to other projects, if it is."""
+    is_standing: bool = False
+    """Whether it is this project's standing instructions, which speak of no other project."""
+    document: Document | None = None
+
+    @cached_property
+    def directories(self) -> list[str]:
+        return list(dict.fromkeys(map(parent, (self.path, *self.aliases))))
+
+    @cached_property
+    def bases(self) -> list[str]:
+        """The directories from which a mention may be meant, nearest first."""
+        return list(dict.fromkeys(base for start in self.directories for base in lineage(start)))
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    source: Source
+    line: int
+    target: str
+    """As written."""
+    kind: Kind
+    setting: Setting
+
+    def finding(self, rule: Rule, problem: str, **fields: Any) -> ReferenceFinding:
+        """`problem` continues a sentence that starts with the target."""
+        return ReferenceFinding.of(
+            rule,
+            self.source.path,
+            self.line,
+            f"`{excerpt(self.target)}` {problem}.",
+            target=safe_line(self.target, _MAX_TARGET_CHARS),
+            kind=self.kind,
+            **fields,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Mention(Reference):
+    readings: tuple[str, ...]
+    """The paths that it may mean, without a trailing slash. A tree's entry has its parents."""
+    is_definite: bool
+    """Whether it can only be a path, unlike `and/or` or `os.path`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Invocation(Reference):
+    """A script or target, run through `runner`."""
+
+    runner: str
+    directory: str = ""
+    """Where `cd` or a flag moved to, from wherever the reader starts."""
+    package: str = ""
+    """The workspace package that a flag chose."""
+    is_definite: bool = True
+    """Whether it can only be a script, unlike `pnpm tsc`."""
+
+
+@dataclass
+class Checked:
+    """Findings here are not yet suppressed, ordered or fingerprinted."""
+
+    findings: list[ReferenceFinding] = field(default_factory=list)
+    unverified: list[ReferenceFinding] = field(default_factory=list)
+    references: int = 0
+    not_measured: list[NotMeasured] = field(default_factory=list)
+
+    def add_unverified(self, reference: Reference) -> None:
+        problem = "resolves nowhere, but nothing proves that it should"
+        self.unverified.append(reference.finding(UNVERIFIED_REFERENCE, problem))

@@ -1,0 +1,139 @@
+"""The rules of the references audit."""
+
+from checks.core.rules import Rule
+
+STALE_PATH = Rule(
+    id="stale-path",
+    severity="P1",
+    gates=True,
+    summary="A document names a file or directory that git shows was removed or moved.",
+    why="""
+        The agent looks for it, finds nothing, and guesses. The proof is that the target existed
+        while the document named it. A line that says the target is gone, tells the reader to
+        create it or allows for its absence is left alone, and so is anything git ignores.
+    """,
+    fix="Name the new path, which the evidence gives when git saw a rename, or drop the line.",
+    bad="Routes are in `src/routes.ts`.",
+    good="Routes are in `src/http/routes.ts`.",
+)
+MISSING_FILE = Rule(
+    id="missing-file",
+    severity="P1",
+    gates=True,
+    summary="A document names a file that is absent from a directory which holds others like it.",
+    why="""
+        The name was mistyped or invented, or the file was never committed. This needs no history,
+        so it is held to more: the path is spelled out in full, the document's other paths resolve,
+        and the line is neither an example nor about something to be made.
+    """,
+    fix="Correct the name, or commit the file.",
+    bad="Edit `crates/api/src/bin/generate-types.rs`.",
+    good="Edit `crates/api/src/bin/generate_types.rs`.",
+)
+BROKEN_LINK = Rule(
+    id="broken-link",
+    severity="P1",
+    gates=True,
+    summary="A link or image leads to a file that does not exist.",
+    why="""
+        A link resolves from its own document, or from the root if it starts with `/`. URLs,
+        placeholders, examples and targets that git ignores are left alone.
+    """,
+    fix="Point the link at the file's present path, or remove it.",
+    bad="See [the guide](docs/old-guide.md).",
+    good="See [the guide](docs/guide.md).",
+)
+BROKEN_ANCHOR = Rule(
+    id="broken-anchor",
+    severity="P1",
+    gates=True,
+    summary="A link leads to a heading that its document does not have.",
+    why="""
+        The section was renamed or removed, so the reader is sent to advice that is not there.
+        Anchors are made as GitHub makes them. `id` and `name` attributes and `{#custom}` count too.
+    """,
+    fix="Use the anchor of the heading as it now reads.",
+    bad="See [setup](README.md#set-up).",
+    good="See [setup](README.md#installation).",
+)
+LINK_CASE_MISMATCH = Rule(
+    id="link-case-mismatch",
+    severity="P1",
+    gates=True,
+    summary="A link differs from its target in upper and lower case.",
+    why="It works on macOS and Windows, and fails on Linux and on GitHub.",
+    fix="Spell the link as the file is spelled.",
+    bad="[Guide](Guide.md)",
+    good="[Guide](guide.md)",
+)
+LINK_FROM_WRONG_BASE = Rule(
+    id="link-from-wrong-base",
+    severity="P3",
+    summary="A link works from the root or the skill's folder, but not from its own document.",
+    why="An agent will probably find the file. A reader who clicks the link will not.",
+    fix="Write the path from the document's own directory.",
+    bad="In .claude/rules/api.md: [schema](docs/schema.md)",
+    good="In .claude/rules/api.md: [schema](../../docs/schema.md)",
+)
+STALE_IMPORT = Rule(
+    id="stale-import",
+    severity="P1",
+    gates=True,
+    summary="An `@path` import names a file that does not exist.",
+    why="""
+        Claude Code skips it without a word, so those instructions never load. An import resolves
+        from the importing file alone. Handles, decorators and package names are left alone.
+    """,
+    fix="Write the path from the importing file's directory, or remove the import.",
+    bad="In .claude/CLAUDE.md: @docs/style.md",
+    good="In .claude/CLAUDE.md: @../docs/style.md",
+)
+STALE_COMMAND = Rule(
+    id="stale-command",
+    severity="P1",
+    gates=True,
+    summary="A document runs a package script or a make, just or task target that is undefined.",
+    why="""
+        The agent runs it, fails, and improvises the step that the command stood for. Built-in
+        commands, programs from dependencies and scripts of other workspace packages are left alone.
+    """,
+    fix="Use the script's present name, or define it.",
+    bad="Run `just type-check`.",
+    good="Run `just typecheck`.",
+)
+STALE_SKILL = Rule(
+    id="stale-skill",
+    severity="P1",
+    gates=True,
+    summary="A document invokes a `/name` whose skill or command was removed.",
+    why="""
+        A `/name` may be a route, a built-in command or someone's plugin, so it is reported only
+        when this repository defined it while the document named it.
+    """,
+    fix="Use the skill's present name, or drop the step.",
+    bad="Finish with `/ship-it`.",
+    good="Finish with `/release`.",
+)
+MISSING_SCRIPT = Rule(
+    id="missing-script",
+    severity="P1",
+    gates=True,
+    summary="A hook, status line or MCP server runs a script that does not exist.",
+    why="""
+        The hook no longer guards anything, or the server never starts. Scripts that git ignores,
+        such as build output, and commands that first test for the file are left alone.
+    """,
+    fix="Correct the path, commit the script, or remove the entry.",
+    bad='"command": "$CLAUDE_PROJECT_DIR/scripts/format.sh"',
+    good='"command": "$CLAUDE_PROJECT_DIR/.claude/hooks/format.sh"',
+)
+UNVERIFIED_REFERENCE = Rule(
+    id="unverified-reference",
+    severity="P3",
+    summary="A mention resolves nowhere, but nothing proves that it should.",
+    why="""
+        Most are examples, files made at run time, or paths in another project. They are always
+        counted, and listed only with `--strict`.
+    """,
+    fix="Correct it if it was meant to name something in this repository.",
+)

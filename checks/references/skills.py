@@ -1,0 +1,80 @@
+"""Checks `/name` invocations against the skills and commands that history shows removed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from checks.core.errors import Unreadable
+from checks.references.documents import is_foreign
+from checks.references.model import Checked, Reference
+from checks.references.past import Past
+from checks.references.rules import STALE_SKILL
+from checks.references.wording import wording_of
+from checks.sources.repository import Repository
+
+_DEFINITION = re.compile(r"(?:^|/)(?:skills/(?:.+/)?([^/]+)/SKILL|commands/(.+))\.md$")
+_DECLARED_NAME = re.compile(r"""^name:[ \t]*["']?([\w:-]+)""", re.MULTILINE)
+# A project that drops its own command of one of these names still has the client's.
+_BUILT_IN = frozenset(
+    """
+    agents batch bug clear compact config context cost debug doctor exit export feedback help hooks
+    init login logout loop mcp memory model permissions plan plugin pr-comments release-notes resume
+    review code-review rewind schedule security-review simplify skills status tasks todos
+    usage verify
+    """.split()  # noqa: SIM905
+)
+
+
+def check_skills(
+    repository: Repository, past: Past, names: Sequence[Reference], checked: Checked
+) -> None:
+    present = _by_name(repository.listing.files) if names else {}
+    missing = [found for found in names if _last_part(found.target) not in present]
+    checked.references += len(names) - len(missing)
+    missing = [found for found in missing if found.target[1:] not in _BUILT_IN]
+    removed = _by_name(past.removed.files) if missing else {}
+    suspects = {
+        found: paths
+        for found in missing
+        if (paths := [p for p in removed.get(_last_part(found.target), ()) if _fits(found, p)])
+    }
+    declared = _declared_names(repository, present) if suspects else set()
+    suspects = {ref: at for ref, at in suspects.items() if _last_part(ref.target) not in declared}
+    for found, (path, proof) in past.named_while_present(suspects).items():
+        wording = wording_of(found)
+        if not wording.says_gone and not wording.is_optional:
+            checked.references += 1
+            problem = "is no longer a skill or command"
+            evidence = f"{past.fate(path)} {proof}"
+            finding = found.finding(STALE_SKILL, problem, evidence=evidence)
+            checked.findings.append(finding.model_copy(update={"target": found.target[1:]}))
+
+
+def _last_part(name: str) -> str:
+    return re.split(r"[/:]", name)[-1]
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in paths:
+        if path.endswith(".md") and (match := _DEFINITION.search(path)) and not is_foreign(path):
+            found[_last_part(match[1] or match[2])].append(path)
+    return found
+
+
+def _fits(found: Reference, path: str) -> bool:
+    """Whether a namespace, as in `/git:ship`, could belong to this definition."""
+    namespace = found.target[1:].split(":")[:-1]
+    is_ours = path.startswith(("skills/", "commands/")) or set(namespace) <= set(path.split("/"))
+    return is_ours and "docs/" not in path
+
+
+def _declared_names(repository: Repository, definitions: dict[str, list[str]]) -> set[str]:
+    names = set()
+    for paths in definitions.values():
+        for path in paths:
+            with suppress(Unreadable):
+                if found := _DECLARED_NAME.search(repository.document(path).frontmatter or ""):
+                    names.add(_last_part(found[1]))
+    return names

@@ -1,0 +1,113 @@
+"""Picks the words that may be paths or skill names out of a line of text."""
+
+import re
+from collections.abc import Iterator
+
+from checks.references.index import is_glob, literal_part
+from checks.references.model import Mention, Setting, Source
+
+_EXTENSIONS = frozenset(
+    """
+    astro bash bat c cc cfg cjs conf cpp cs css csv cts dart erb ex exs gif go gradle graphql h hpp
+    html ini ipynb java jpeg jpg js json json5 jsonc jsonl jsx kt kts lock lua md mdc mdx mjs mts
+    nix pdf php png prisma proto ps1 py pyi r rb rs rst scala scss sh sql svelte svg swift tf toml
+    ts tsx txt vue xml yaml yml zig zsh
+    """.split()  # noqa: SIM905
+)
+_BARE_FILES = frozenset({"Dockerfile", "Gemfile", "Justfile", "Makefile", "Rakefile", "justfile"})
+
+# Brackets belong to a word only as a whole directory name, as in `app/(shop)/[id]/page.tsx`.
+_WORD = re.compile(
+    r"""(?: [\w./@~$%*+:\#?&\\<>…-]++ | \{[^\s{}]*+\}+ | [{}]
+          | (?<=/)\([\w.-]++\) | \([\w.-]++\)(?=/)
+          | (?<=[/_.-])\[+[\w. -]++\]+ | \[[\w.-]++\](?=[/.]\w)
+        )++""",
+    re.VERBOSE,
+)
+_MAX_WORD_CHARS = 300
+_POSITION = re.compile(r"(?:::|#|:(?=[\w~])).*")
+_NOT_LOCAL = re.compile(
+    r"^[/~$%]|^\w+:/|[\\?&]|.@(?!\w+/)|^(?:www\.|localhost)|^[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)"
+)
+_PLACEHOLDER = re.compile(
+    r"""[<>$%…] | \{[^,}]*\} | (?<!\[)\.\.\. | (?:^|/)path/to\b
+      | (?<![a-z])(?:X{3,}|x{3,}|N{3,}|YYYY|X\.Y)""",
+    re.VERBOSE,
+)
+_STAND_IN = re.compile(
+    r"""(?:^|[/_.-])(?:foo|bar|baz|xyz|abc|my|your|some|example|sample|dummy|name|new)
+        (?:$|[/_.-]|(?-i:[A-Z])) | (?:^|/)(?:my|your) | \[ | (?:^|/)(?:[a-z]|file\d?)\.\w+$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SLASH_NAME = re.compile(r"(?:^|(?<=[\s(\"']))/([a-z][\w-]*(?::[\w-]+)*)(?![\w/-]|\.\w|:\w)")
+_SPACED_PATH = re.compile(r"[\w.-]+(?:/[\w.-]+)*/[\w-]+(?: \w[\w-]*)+\.\w+")
+_UNSPACED_SCRIPT = re.compile(r"(?<![^\s/])[\u3040-\u9fff]+(?=[!-.0-~]+/)|(?<=\w)[\u3040-\u9fff]+$")
+
+
+def has_extension(path: str) -> bool:
+    """Whether a path ends like a file of a common type."""
+    stem, _, extension = path.rpartition("/")[2].rpartition(".")
+    return bool(stem) and extension in _EXTENSIONS
+
+
+def is_placeholder(path: str) -> bool:
+    return _PLACEHOLDER.search(path) is not None
+
+
+def is_stand_in(path: str) -> bool:
+    """Whether a name sounds made up, as `my-feature.ts` does. Only history can overrule that."""
+    return _STAND_IN.search(path) is not None
+
+
+def slash_names(text: str) -> list[str]:
+    """Each `/name`, with its slash."""
+    return [f"/{name}" for name in _SLASH_NAME.findall(text)] if "/" in text else []
+
+
+def mentions(source: Source, line: int, text: str, setting: Setting) -> Iterator[Mention]:
+    if setting == "span" and (text in _BARE_FILES or _SPACED_PATH.fullmatch(text)):
+        yield Mention(source, line, text, "path", setting, (text,), is_definite=False)
+        return
+    if "/" not in text and (setting == "code" or "." not in text.rstrip(". ")):
+        return
+    for word in _WORD.findall(text):
+        may_be_path = "/" in word or (setting != "code" and "." in word.rstrip("."))
+        if may_be_path and (found := mention(source, line, _trimmed(word, setting), setting)):
+            yield found
+
+
+def mention(source: Source, line: int, target: str, setting: Setting) -> Mention | None:
+    """None for what cannot be a path in this repository."""
+    path = target.removeprefix("@").rstrip("/")
+    if len(path) > _MAX_WORD_CHARS or _NOT_LOCAL.search(path) or is_placeholder(path):
+        return None
+    if not literal_part(path).strip("./") or (setting == "code" and path.startswith(("./", "../"))):
+        return None
+    is_file = has_extension(path)
+    if "/" not in target and not is_file and not _may_be_bare_name(path, setting):
+        return None
+    if target.startswith("@") and not (is_file or target.endswith("/")):
+        return None
+    is_definite = (is_file or target.endswith("/") or is_glob(path)) and (
+        setting not in ("prose", "code") or (is_file and "/" in path)
+    )
+    return Mention(source, line, target.removeprefix("@"), "path", setting, (path,), is_definite)
+
+
+def _may_be_bare_name(name: str, setting: Setting) -> bool:
+    if setting in ("tree", "value"):
+        return True
+    return (
+        setting in ("span", "shell") and re.fullmatch(r"[\w.-]*\.[A-Za-z][\w-]+", name) is not None
+    )
+
+
+def _trimmed(word: str, setting: Setting) -> str:
+    """Without the punctuation, emphasis and line number around a path."""
+    if not word.isascii() and setting == "prose":
+        word = _UNSPACED_SCRIPT.sub("", word)
+    if "://" not in word:
+        word = _POSITION.sub("", word.removeprefix("mdc:"))
+    if word.startswith("**") and not word.startswith("**/"):
+        word = word.strip("*")
+    return word if word.endswith("...") else word.rstrip(".:?")

@@ -1,0 +1,173 @@
+"""Questions to git's history, asked in batches and whatever the repository's settings say."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+
+from checks.sources.git import Git, GitError
+from checks.sources.listing import Listing
+
+MAX_COMMITS = 50_000
+"""How far back removals are sought."""
+MAX_RENAME_CANDIDATES = 2_000
+
+# Each flag overrides a setting that would change the answer, or fail on a file that is absent.
+_LOG = (
+    *("-z", "--format=%x00%H %ct", "--no-merges", "--no-renames", "--no-follow", "--no-mailmap"),
+    *("--no-relative", "--encoding=UTF-8", f"-O{os.devnull}", "--name-only"),
+)
+_BLAME = ("--incremental", "-w", "--no-ignore-revs-file", "--encoding=UTF-8")
+_BLAME_ENTRY = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n(?:.*\n)*?filename (.*)", re.M)
+_MAX_BLAME_RANGES = 200
+_ERE_SPECIAL = re.compile(r"[][\\.^$*+?(){}|]")
+
+Version = tuple[str, str]
+"""A revision and a path in it."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    name: str
+    time: int
+
+    @property
+    def before(self) -> str:
+        """The revision that this commit changed."""
+        return f"{self.name}^" if self.name else "HEAD"
+
+    def __str__(self) -> str:
+        if not self.name:
+            return "an uncommitted change"
+        return f"{self.name[:10]} ({datetime.fromtimestamp(self.time, UTC):%Y-%m-%d})"
+
+
+_LAST_SECOND = 253_402_300_799
+UNCOMMITTED = Commit("", _LAST_SECOND)
+
+
+class History:
+    """The past of HEAD, with the index and working tree as its last step. Raises `GitError`."""
+
+    def __init__(self, git: Git, listing: Listing) -> None:
+        self._git = git
+        self._listing = listing
+        self._renames: dict[Commit, dict[str, str]] = {}
+
+    @cached_property
+    def removals(self) -> dict[str, Commit]:
+        """Each file that is gone with the commit that last removed it, newest first.
+
+        One walk without pathspecs, since git tries each of those on every entry of every tree.
+        """
+        staged = self._git.records(
+            "diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", "HEAD", "--"
+        )
+        found = dict.fromkeys(sorted({*staged, *self._listing.deleted}), UNCOMMITTED)
+        for commit, path in self._log("--diff-filter=D", *self._range, "--"):
+            found.setdefault(path, commit)
+        return {path: commit for path, commit in found.items() if path not in self._listing}
+
+    @cached_property
+    def horizon(self) -> str | None:
+        """The newest commit that is too far back to be read, if history is that long."""
+        return self._git.text("rev-list", "-1", f"--skip={MAX_COMMITS}", "HEAD", "--") or None
+
+    def changes_naming(
+        self, words: Collection[str], paths: Collection[str]
+    ) -> list[tuple[Commit, str]]:
+        """Each commit and file in which a changed line holds one of the words, newest first."""
+        pattern = "|".join(_ERE_SPECIAL.sub(r"\\\g<0>", word) for word in sorted(words))
+        literal = (f":(literal){path}" for path in sorted(paths))
+        return list(self._log(f"-G{pattern}", "--text", *self._range, "--", *literal))
+
+    def origins(self, path: str, lines: Collection[int]) -> dict[int, Version]:
+        """The commit that last wrote each line, with the file's path then. New lines have none."""
+        ranges = [f"-L{line},{line}" for line in sorted(lines)]
+        if len(ranges) > _MAX_BLAME_RANGES:
+            ranges = [f"-L{min(lines)},{max(lines)}"]
+        origins: dict[int, Version] = {}
+        output = self._git.run("blame", *_BLAME, *ranges, "--", path)
+        for commit, first, count, name in _BLAME_ENTRY.findall(output):
+            if commit.strip(b"0"):
+                origin = (commit.decode(), path if name.startswith(b'"') else os.fsdecode(name))
+                origins |= dict.fromkeys(range(int(first), int(first) + int(count)), origin)
+        return origins
+
+    def existing(self, versions: Collection[Version]) -> set[Version]:
+        """Those that name a file or directory. Only trees are read, so no blob need be present."""
+        parents = {version: (version[0], version[1].rpartition("/")[0]) for version in versions}
+        names = {
+            parent: set(_tree_names(data, name_bytes))
+            for parent, data, name_bytes in self._objects(set(parents.values()), b"tree")
+        }
+        return {
+            version
+            for version, parent in parents.items()
+            if os.fsencode(version[1].rpartition("/")[2]) in names.get(parent, ())
+        }
+
+    def texts(self, versions: Collection[Version]) -> dict[Version, str]:
+        """The content of those that name a file whose blob is present."""
+        blobs = self._objects(versions, b"blob")
+        return {version: data.decode("utf-8-sig", "replace") for version, data, _ in blobs}
+
+    def renames(self, commit: Commit) -> dict[str, str]:
+        """The files that git sees as renamed by a commit, from old path to new."""
+        if commit not in self._renames:
+            try:
+                self._renames[commit] = self._renamed(commit, "-M")
+            except GitError:
+                # Measuring similarity needs every blob. Exact renames need none.
+                self._renames[commit] = self._renamed(commit, "-M100%")
+        return self._renames[commit]
+
+    @property
+    def _range(self) -> tuple[str, ...]:
+        return ("HEAD", f"^{self.horizon}") if self.horizon else ("HEAD",)
+
+    def _renamed(self, commit: Commit, threshold: str) -> dict[str, str]:
+        options = ("-z", "--name-status", "--diff-filter=R", f"-l{MAX_RENAME_CANDIDATES}")
+        if commit is UNCOMMITTED:
+            records = self._git.records("diff-index", *options, threshold, "--cached", "HEAD", "--")
+        else:
+            revisions = (commit.before, commit.name)
+            records = self._git.records("diff-tree", *options, threshold, "-r", *revisions, "--")
+        return dict(zip(records[1::3], records[2::3], strict=True))
+
+    def _log(self, *arguments: str) -> Iterator[tuple[Commit, str]]:
+        # No path is empty, so two NULs in a row can only start a commit.
+        output = "\0" + os.fsdecode(self._git.run("log", *_LOG, *arguments))
+        for entry in output.split("\0\0")[1:]:
+            header, _, paths = entry.partition("\0\n")
+            name, _, time = header.strip("\0").partition(" ")
+            commit = Commit(name, min(int(time), _LAST_SECOND) if time.isdecimal() else 0)
+            yield from ((commit, path) for path in paths.split("\0") if path)
+
+    def _objects(
+        self, versions: Iterable[Version], kind: bytes
+    ) -> Iterator[tuple[Version, bytes, int]]:
+        """Each object of this kind that is found, and how many bytes an object's name takes."""
+        asked = [version for version in versions if version[1].isprintable()]
+        if not asked:
+            return
+        stdin = b"".join(os.fsencode(f"{revision}:{path}\n") for revision, path in asked)
+        output, position = self._git.run("cat-file", "--batch", stdin=stdin), 0
+        for version in asked:
+            end = output.index(b"\n", position)
+            header, position = output[position:end].split(), end + 1
+            if header[-1].isdigit():
+                size = int(header[-1])
+                if header[1] == kind:
+                    yield version, output[position : position + size], len(header[0]) // 2
+                position += size + 1
+
+
+def _tree_names(tree: bytes, name_bytes: int) -> Iterator[bytes]:
+    position = 0
+    while position < len(tree):
+        end = tree.index(b"\0", position)
+        yield tree[position:end].partition(b" ")[2]
+        position = end + 1 + name_bytes
