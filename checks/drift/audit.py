@@ -53,6 +53,7 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
             ran_at=ran_at.strftime("%Y-%m-%dT%H:%M:%SZ"),
             findings=[_identified(hit, repository) for hit in hits],
             not_measured=[*failures, *checkout.gaps],
+            suppressed=checkout.suppressed,
         )
     )
     findings, patches = plan_fixes(repository, _merged(report.findings))
@@ -156,7 +157,10 @@ def _headline(findings: Sequence[DriftFinding], results: Sequence[CheckResult]) 
         f"{counted(len(findings), 'drift finding')} ({shares})" if findings else "No drift found"
     )
     statuses = [result.status for result in results]
-    parts = [f"{found} by {counted(statuses.count('pass') + statuses.count('findings'), 'check')}"]
+    completed = statuses.count("pass") + statuses.count("findings")
+    parts = [f"{found} by {counted(completed, 'check')}" if completed else found]
+    if not (completed or findings):
+        parts = ["Nothing was compared"]
     if failed := statuses.count("error"):
         parts.append(f"{counted(failed, 'check')} could not finish")
     if idle := statuses.count("not_applicable"):

@@ -64,6 +64,7 @@ class Checkout:
         self.rulebook = Rulebook(repository)
         self.is_bridge = is_bridge_layout(repository)
         self.gaps: list[NotMeasured] = []
+        self.suppressed = 0
         self._excluded = Globs(self.config.exclude)
         state = state_dir_in_tree(repository)
         self._state = (f"{state}/audit-history/", f"{state}/proposals/") if state else ()

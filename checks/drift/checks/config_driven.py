@@ -28,6 +28,8 @@ _QUERY = re.compile(
 _HOME = re.compile(r"(?<![\w./~-])(?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})(\w[\w.-]*(?<!\.))")
 _ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)")
 
+_A_QUERY = "a fixed query"
+_COMMAND_FENCES = ("", "sh", "bash", "zsh", "shell", "console", "text")
 _ANYONE = frozenset({"user", "username", "you", "me", "name", "alice", "bob", "example", "runner"})
 _PRIVATE_NETWORKS = tuple(
     map(IPv4Network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"))
@@ -35,17 +37,20 @@ _PRIVATE_NETWORKS = tuple(
 
 
 def check(checkout: Checkout) -> Outcomes:
-    is_portable = checkout.config.portable or checkout.exists(".claude-plugin")
-    if not (is_portable or uses_scopes(checkout)):
+    config = checkout.config
+    is_asked_for = bool(config.portable) or uses_scopes(checkout)
+    if not (is_asked_for or checkout.exists(".claude-plugin")):
         raise NotApplicable("nothing here is marked as shared: drift.portable is not set")
-    paths = _shared_files(checkout)
+    paths = _shared_files(checkout, plugin_only=not is_asked_for)
     if not paths:
-        raise NotApplicable("there are no core skills or portable files")
+        raise NotApplicable("there are no shared skills or portable files")
     terms = _terms(checkout)
     for path, text in checkout.texts(paths, "Reading shared files"):
         lines = split_lines(_PLACEHOLDER.sub(MASK, text))
         for number, kind, value in _values(path, lines, terms):
             if _is_example(checkout, path, number, lines[number - 1]):
+                continue
+            if kind == _A_QUERY and not is_asked_for and _is_in_listing(checkout, path, number):
                 continue
             yield DriftFinding.of(
                 CONFIG_DRIVEN,
@@ -57,19 +62,21 @@ def check(checkout: Checkout) -> Outcomes:
             )
 
 
-def _shared_files(checkout: Checkout) -> list[str]:
+def _shared_files(checkout: Checkout, *, plugin_only: bool) -> list[str]:
     core = [skill.directory for skill in checkout.shared(find_skills) if skill.scope == "core"]
+    if plugin_only:
+        # A plugin ships `skills/`. The hidden roots hold its maintainers' own tools.
+        core = [directory for directory in core if not directory.startswith(".")]
     main = {f"{directory}/{SKILL_FILE}" for directory in core}
     references = tuple(f"{directory}/references/" for directory in core)
     portable = Globs(checkout.config.portable)
-    return [
-        path
-        for path in checkout.files
-        if path in main
-        or (path.startswith(references) and path.endswith(".md"))
-        or portable.match(path)
-        if not is_self_description(path) and checkout.repository.may_quote(path)
-    ]
+
+    def is_shared(path: str) -> bool:
+        is_reference = path.startswith(references) and path.endswith(".md")
+        return path in main or is_reference or portable.match(path)
+
+    paths = (path for path in filter(is_shared, checkout.files) if not is_self_description(path))
+    return list(filter(checkout.repository.may_quote, paths))
 
 
 def _terms(checkout: Checkout) -> list[Pattern]:
@@ -96,7 +103,7 @@ def _built_in(line: str) -> Iterator[tuple[str, str]]:
     yield from (("a fixed id", found) for found in _NUMBERED.findall(line))
     yield from (("a fixed id", found) for found in _UUID.findall(line))
     if MASK not in line:
-        yield from (("a fixed query", found) for found in _QUERY.findall(line))
+        yield from ((_A_QUERY, found) for found in _QUERY.findall(line))
     for home in _HOME.finditer(line):
         if home[1].lower() not in _ANYONE:
             yield "someone's home directory", home[0]
@@ -119,3 +126,9 @@ def _is_example(checkout: Checkout, path: str, number: int, line: str) -> bool:
     headings = checkout.document(path).headings if is_markdown(path) else []
     nearest = next((heading for heading in reversed(headings) if heading.line <= number), None)
     return bool(nearest and _EXAMPLE_HEADING.search(nearest.text))
+
+
+def _is_in_listing(checkout: Checkout, path: str, number: int) -> bool:
+    """Published skills show SQL in source listings to teach it, and not to have it run."""
+    fences = (block for block in checkout.document(path).blocks if block.kind == "fence")
+    return any(f.line < number <= f.end_line and f.info not in _COMMAND_FENCES for f in fences)

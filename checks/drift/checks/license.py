@@ -93,7 +93,7 @@ def check(checkout: Checkout) -> Outcomes:
 
 
 def _licence_files(checkout: Checkout) -> dict[str, str]:
-    """Those at the root or, failing that, in the first of the other usual places."""
+    """Those at the root, else in another usual place, else those that a root document names."""
     for directory in _DIRECTORIES:
         names = checkout.names_in(directory)
         if directory.lower() != "licenses":
@@ -101,7 +101,9 @@ def _licence_files(checkout: Checkout) -> dict[str, str]:
         paths = [f"{directory}/{name}".lstrip("/") for name in names]
         if files := [path for path in paths if os.path.isfile(checkout.repository.root / path)]:
             return {path: checkout.text(checkout.real_path(path) or path) for path in files}
-    return {}
+    documents = "".join(map(checkout.text, checkout.root_docs))
+    nested = (path for path in checkout.files if is_licence_file(path.rpartition("/")[2]))
+    return {path: checkout.text(path) for path in nested if path in documents}
 
 
 def _claims(checkout: Checkout) -> list[_Claim]:

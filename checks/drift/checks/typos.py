@@ -15,6 +15,7 @@ from checks.drift.checkout import (
     is_self_description,
     is_yaml,
 )
+from checks.drift.doubled_words import doubled_words, is_joined
 from checks.drift.outcomes import NotApplicable, Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.report import DriftFinding, Edit
@@ -24,10 +25,6 @@ from checks.sources.files import split_lines
 if TYPE_CHECKING:
     import regex
 
-_DOUBLED_WORD = re.compile(r"\b([^\W\d_]{2,}+) ++\1\b")
-_RIGHTLY_DOUBLED = ("had", "that", "is")
-_JOINED_BEFORE = re.compile(r"[\w\0][-/.]\w")
-_JOINED_AFTER = re.compile(r"\w[-/.][\w\0]")
 _LIKELY = re.compile(r"Likely '(.+?)'(?!\w)")
 
 
@@ -44,32 +41,15 @@ def check(checkout: Checkout) -> Outcomes:
     if not paths:
         raise NotApplicable("there is no Markdown or YAML")
     for path, text in checkout.texts(paths, "Looking for typos"):
-        found = (
-            _listed(checkout, path, text, patterns) if patterns else _doubled(checkout, path, text)
-        )
+        found = _listed(checkout, path, text, patterns) if patterns else _doubled(checkout, path)
         yield from (finding for finding in found if checkout.repository.may_quote(path))
 
 
-def _doubled(checkout: Checkout, path: str, text: str) -> Iterator[DriftFinding]:
-    if not any(_is_slip(match, text) for match in _DOUBLED_WORD.finditer(text)):
-        return
-    lines = split_lines(text) if is_yaml(path) else checkout.prose(path)
-    for number, line in enumerate(lines, 1):
-        for match in _DOUBLED_WORD.finditer(line):
-            if _is_slip(match, line):
-                words = excerpt(match[0])
-                message = f"Doubled word: '{words}'."
-                yield DriftFinding.of(TYPOS, path, number, message, target=words, fix="Delete one.")
-
-
-def _is_slip(match: re.Match[str], text: str) -> bool:
-    return match[1] not in _RIGHTLY_DOUBLED and not _is_joined(text, *match.span())
-
-
-def _is_joined(text: str, start: int, end: int) -> bool:
-    """Whether a word at either edge belongs to a path, a file name or a compound."""
-    before = start >= 2 and _JOINED_BEFORE.match(text, start - 2)
-    return bool(before or _JOINED_AFTER.match(text, end - 1))
+def _doubled(checkout: Checkout, path: str) -> Iterator[DriftFinding]:
+    for number, text in doubled_words(checkout, path):
+        words = excerpt(text)
+        message = f"Doubled word: '{words}'."
+        yield DriftFinding.of(TYPOS, path, number, message, target=words, fix="Delete one.")
 
 
 def _listed(
@@ -83,7 +63,7 @@ def _listed(
             prose = checkout.prose(path) if prose is None else prose
             line = prose[number - 1] if number <= len(prose) else ""
             for match in pattern.matches(line, path):
-                if _is_excepted(entry, match[0]) or _is_joined(line, *match.span()):
+                if _is_excepted(entry, match[0]) or is_joined(line, *match.span()):
                     continue
                 if not match[0].strip(MASK + " "):
                     continue
