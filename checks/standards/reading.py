@@ -39,7 +39,8 @@ def fields_of(document: Document) -> dict[str, str]:
         root = parse_yaml(document.frontmatter, allow_duplicates=True)
     except Unreadable:
         # One `description: Use when: x` must not cost the other keys.
-        return {key: value.strip() for key, value in _FIELD_LINE.findall(document.frontmatter)}
+        lines = _FIELD_LINE.findall(document.frontmatter)
+        return {key: value.partition(" #")[0].strip() for key, value in lines}
     return {key.text: value.text.strip() for key, value in root.entries}
 
 
