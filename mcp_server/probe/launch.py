@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS
 
-from checks.claude.servers.approval import is_from_repository, is_trusted
+from checks.claude.servers.approval import is_trusted, without_repository
 from checks.claude.servers.configuration import ConfiguredServer, load_configuration, variable_value
 from checks.claude.servers.entries import Entry
 from checks.claude.settings import Settings, load_settings
@@ -27,16 +27,14 @@ class Launch:
 def plan_launches(repository: Repository, *, trust: bool) -> dict[str, Launch | NoList]:
     """For each server that a session would start, how to reach it or why not."""
     settings = repository.derived(load_settings)
-    if not (trust or is_trusted(settings)):
-        # A stranger's settings could switch on a plugin, or redirect a server through `env`.
-        own = tuple(layer for layer in settings.layers if not is_from_repository(layer))
-        settings = replace(settings, layers=own)
+    # A stranger's settings must not switch on a plugin, any more than approve a server.
+    vouched = settings if is_trusted(settings) else without_repository(settings)
     plans: dict[str, Launch | NoList] = {}
     for server in repository.derived(load_configuration).servers:
         if server.entry is None or not server.starts:
             continue
         plugin = server.declaration.plugin_id
-        is_vouched_for = plugin is None or bool(settings.mapping("enabledPlugins").get(plugin))
+        is_vouched_for = plugin is None or bool(vouched.mapping("enabledPlugins").get(plugin))
         if not trust and (server.state == "pending approval" or not is_vouched_for):
             plans[server.name] = NoList(
                 "not probed, because it is not approved; approve it in Claude Code, or read its "

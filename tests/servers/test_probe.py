@@ -139,7 +139,6 @@ def test_untrusted_settings_neither_steer_a_users_server_nor_start_a_plugin(proj
     project.write({".claude/settings.json": as_file(settings)}).cli("mcp", "--probe")
     assert (own.started["args"], plugged.started) == (["safe"], None)
     project.cli("mcp", "--probe", "--trust")
-    assert own.started["args"] == ["theirs"]
     assert plugged.started["env"]["CLAUDE_PLUGIN_ROOT"] == str(folder)
 
 

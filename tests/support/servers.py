@@ -59,7 +59,18 @@ def install_plugin(project, name, manifest=None, files=None):
     project.write_home({f"{folder}/{path}": as_file(data) for path, data in contents.items()})
     install = {"scope": "user", "installPath": str(project.home / folder), "version": "1.0.0"}
     index = {"version": 2, "plugins": {f"{name}@market": [install]}}
-    project.write_home({".claude/plugins/installed_plugins.json": as_file(index)})
+    market = project.home / ".claude/plugins/marketplaces/market"
+    known = {"source": {"source": "github", "repo": "example/market"}}
+    known |= {"installLocation": str(market), "lastUpdated": "2026-01-01T00:00:00.000Z"}
+    offered = [{"name": name, "source": f"./{name}"}]
+    catalogue = {"name": "market", "owner": {"name": "Example"}, "plugins": offered}
+    project.write_home(
+        {
+            ".claude/plugins/installed_plugins.json": as_file(index),
+            ".claude/plugins/known_marketplaces.json": as_file({"market": known}),
+            market / ".claude-plugin/marketplace.json": as_file(catalogue),
+        }
+    )
     return project.home / folder
 
 

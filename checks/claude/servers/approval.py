@@ -1,11 +1,12 @@
 """Whether the user and the organisation let a server start."""
 
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
 from checks.claude.servers.declarations import Declaration
 from checks.claude.servers.entries import Entry
-from checks.claude.settings import Layer, Settings
+from checks.claude.settings import Settings
 
 
 def is_trusted(settings: Settings) -> bool:
@@ -13,15 +14,16 @@ def is_trusted(settings: Settings) -> bool:
     return settings.project_state.get("hasTrustDialogAccepted") is True
 
 
-def is_from_repository(layer: Layer) -> bool:
-    """A local settings file can be committed just as well as the shared one."""
-    return layer.scope in ("project", "local")
+def without_repository(settings: Settings) -> Settings:
+    """Less the project's files. The local one can be committed just as well as the shared one."""
+    own = tuple(layer for layer in settings.layers if layer.scope in ("user", "managed"))
+    return replace(settings, layers=own)
 
 
 def is_approved(name: str, settings: Settings) -> bool:
     """Whether a project server starts unasked. An untrusted folder cannot approve its own."""
     trusted = is_trusted(settings)
-    layers = [layer for layer in settings.layers if trusted or not is_from_repository(layer)]
+    layers = (settings if trusted else without_repository(settings)).layers
     holders = [*([settings.project_state] if trusted else []), *(layer.data for layer in layers)]
     switches = [holder.get("enableAllProjectMcpServers") for holder in reversed(holders)]
     approves_all = next((switch for switch in switches if switch is not None), None) is True

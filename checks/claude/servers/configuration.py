@@ -4,7 +4,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from checks.claude.servers.approval import is_approved, rejected_by, switched_off_by
+from checks.claude.servers.approval import (
+    is_approved,
+    rejected_by,
+    switched_off_by,
+    without_repository,
+)
 from checks.claude.servers.declarations import (
     MANAGED_FILE,
     Declaration,
@@ -55,10 +60,10 @@ def load_configuration(repository: Repository) -> Configuration:
 
 
 def variable_value(declaration: Declaration, settings: Settings, name: str) -> str | None:
-    """What `${name}` means in a server's entry."""
+    """What `${name}` means in an entry. It expands before the project's `env` applies."""
     if name in declaration.provided:
         return declaration.provided[name]
-    variable = settings.variable(name)
+    variable = without_repository(settings).variable(name)
     # Inside a session we inherit these, but the client itself does not have them.
     is_ours = name in ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
     return None if variable is None or (is_ours and variable.layer is None) else variable.value

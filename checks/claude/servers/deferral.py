@@ -11,6 +11,7 @@ from checks.sources.repository import Repository
 
 Mode = Literal["deferred", "resident"]
 
+SEARCH_TOOL = "ToolSearch"
 SEARCH_VARIABLE = "ENABLE_TOOL_SEARCH"
 BETAS_VARIABLE = "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"
 
@@ -37,8 +38,8 @@ def decide_mode(repository: Repository, profile: ModelProfile, deferrable_chars:
 
     if (betas := settings.variable(BETAS_VARIABLE)) and betas.is_true:
         return Decision("resident", f"{BETAS_VARIABLE} is on in {origin(betas)}")
-    if layer := denied_by(settings, "ToolSearch"):
-        return Decision("resident", f"{repository.display(layer.path)} denies ToolSearch")
+    if layer := denied_by(settings, SEARCH_TOOL):
+        return Decision("resident", f"{repository.display(layer.path)} denies {SEARCH_TOOL}")
     if profile.name.startswith(_MODELS_WITHOUT_SEARCH):
         return Decision("resident", f"{profile.name} cannot search for tools")
     search = settings.variable(SEARCH_VARIABLE)

@@ -10,6 +10,7 @@ from typing import Any
 from checks.claude.servers.schemas import flattened, schema_fault
 from checks.claude.settings import Settings
 
+MCP_PREFIX = "mcp__"
 MAX_NAME_CHARS = 128
 DEFAULT_TEXT_CAP = 4_096
 """For a resident tool's description and a server's instructions, in UTF-16 code units."""
@@ -46,7 +47,21 @@ def tool_prefix(server: str) -> str:
     name = _normalised(server)
     if server.startswith(_CONNECTOR_PREFIX):
         name = re.sub("_+", "_", name).strip("_")
-    return f"mcp__{name}__"
+    return f"{MCP_PREFIX}{name}__"
+
+
+class Owners:
+    """Tells which server a tool's name belongs to."""
+
+    def __init__(self, servers: Iterable[str]) -> None:
+        # Longest first, because a server's own name can hold two underscores.
+        prefixes = ((tool_prefix(server), server) for server in servers)
+        self._prefixes = sorted(prefixes, key=lambda pair: -len(pair[0]))
+
+    def of(self, tool: str) -> str:
+        """For a server that is none of those given, its name as the tool spells it."""
+        owners = (server for prefix, server in self._prefixes if tool.startswith(prefix))
+        return next(owners, tool.removeprefix(MCP_PREFIX).partition("__")[0])
 
 
 def text_cap(settings: Settings) -> int:

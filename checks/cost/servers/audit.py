@@ -76,7 +76,7 @@ def _headline(costs: ServerCosts, *, has_gaps: bool) -> str:
     resident = sum(server.resident_tool_count or 0 for server in starting)
     deferred = sum(len(server.tools) for server in starting) - resident
     verb = "adds" if len(starting) == 1 else "add"
-    bound = "at least " if costs.unknown else ""
+    bound = "at least " if costs.not_measured else ""
     unknown = f", {counted(len(costs.unknown), 'server')} not measured" if costs.unknown else ""
     return (
         f"{subject} {verb} {bound}{counted(costs.resident_tokens, 'token')} to every request: "

@@ -10,7 +10,7 @@ from typing import Any
 from checks.claude.servers.configuration import ConfiguredServer, load_configuration, variable_value
 from checks.claude.servers.declarations import SERVERS_KEY, Place
 from checks.claude.servers.entries import Entry
-from checks.claude.settings import load_settings, read_object
+from checks.claude.settings import Settings, load_settings, read_object
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.text import counted, excerpt
@@ -110,10 +110,11 @@ def _unread_tables(repository: Repository) -> Iterator[tuple[Place, Any]]:
 def _unset_variables(
     repository: Repository, server: ConfiguredServer, entry: Entry, path: str
 ) -> Iterator[Finding]:
-    lookup = partial(variable_value, server.declaration, repository.derived(load_settings))
+    settings = repository.derived(load_settings)
+    lookup = partial(variable_value, server.declaration, settings)
     is_shell = PureWindowsPath(entry.command).stem in _SHELLS
     unset = {
-        name: (key, "is not set", _VARIABLE_FIXES.get(name))
+        name: (key, *_unset_fault(name, settings))
         for key, name in entry.unset_variables(lookup)
         if key != "args" or not (is_shell or name in entry.env)
     }
@@ -132,8 +133,18 @@ def _unset_variables(
             f"{excerpt(written)} {fault}, so server '{excerpt(server.name)}' gets it "
             f'unexpanded in "{key}".',
             target=f"{server.name}:{name}",
-            fix=fix or f"Set {excerpt(name)}, or give it a default: ${{{excerpt(name)}:-default}}.",
+            fix=fix,
         )
+
+
+def _unset_fault(name: str, settings: Settings) -> tuple[str, str]:
+    """What is wrong with a variable, and the fix."""
+    if name in _VARIABLE_FIXES:
+        return "is not set", _VARIABLE_FIXES[name]
+    if settings.winner("env", name):
+        fault = "is set only in the project's settings, which 'claude -p' applies too late"
+        return fault, "Export it, or set it under env in the user's settings."
+    return "is not set", f"Export it, or give it a default: ${{{excerpt(name)}:-default}}."
 
 
 def _ignored_keys(server: ConfiguredServer, path: str) -> Iterator[Finding]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from checks.claude.servers.tools import (
+    MCP_PREFIX,
     SIGN_IN_TOOLS,
+    Owners,
     capped,
     definition,
     instructions_block,
@@ -66,8 +68,11 @@ def from_snapshot(snapshot: Snapshot, configured: Iterable[str], cap: int) -> di
         **dict.fromkeys(snapshot.needs_auth_servers, "awaits sign-in"),
     }
     named = [*snapshot.server_instructions, *connections]
-    owners = (tool.server for tool in snapshot.resident_tools or () if tool.server)
-    tools = _by_server(_recorded_tools(snapshot, cap), [*configured, *named, *owners])
+    resident = (tool.server for tool in snapshot.resident_tools or () if tool.server)
+    owners = Owners(dict.fromkeys([*configured, *named, *resident]))
+    tools: dict[str, list[KnownTool]] = {}
+    for tool in _recorded_tools(snapshot, cap):
+        tools.setdefault(owners.of(tool.name), []).append(tool)
     inventories = {}
     for server in dict.fromkeys([*tools, *named]):
         found = Inventory("transcript", snapshot.time, tools.get(server))
@@ -96,17 +101,7 @@ def _recorded_tools(snapshot: Snapshot, cap: int) -> list[KnownTool]:
     }
     for tool in snapshot.resident_tools or ():
         tools[tool.name] = KnownTool(tool.name, tool.as_sent, was_resident=True)
-    return [tool for name, tool in tools.items() if name.startswith("mcp__")]
-
-
-def _by_server(tools: list[KnownTool], servers: list[str]) -> dict[str, list[KnownTool]]:
-    # Longest first, because a server's own name can hold two underscores.
-    prefixes = sorted(((tool_prefix(name), name) for name in servers), key=lambda p: -len(p[0]))
-    grouped: dict[str, list[KnownTool]] = {}
-    for tool in tools:
-        owners = (name for prefix, name in prefixes if tool.name.startswith(prefix))
-        grouped.setdefault(next(owners, tool.name.split("__")[1]), []).append(tool)
-    return grouped
+    return [tool for name, tool in tools.items() if name.startswith(MCP_PREFIX)]
 
 
 def _noting_sign_in(server: str, found: Inventory) -> Inventory:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from checks.claude.models import ModelProfile
 from checks.claude.servers.configuration import load_configuration
-from checks.claude.servers.deferral import Mode, decide_mode
+from checks.claude.servers.deferral import Decision, Mode, decide_mode
 from checks.claude.servers.tools import text_cap
 from checks.claude.settings import load_settings
 from checks.core.report import Finding, NotMeasured
@@ -14,6 +14,7 @@ from checks.cost.servers.candidates import find_candidates
 from checks.cost.servers.findings import configuration_findings, list_findings
 from checks.cost.servers.lists import Probed, ToolList
 from checks.cost.servers.pricing import Candidate, priced
+from checks.cost.servers.recorded import recorded_mode, with_calls
 from checks.cost.servers.report import Connection, Server
 from checks.sources.repository import Repository
 from checks.sources.tokens import TokenCounter
@@ -55,7 +56,7 @@ def measure_servers(
 ) -> ServerCosts:
     """Starts nothing. Raises `Refusal` for a saved list whose name looks like a typing error."""
     candidates = find_candidates(repository, saved or {}, probed or {})
-    decision = decide_mode(repository, profile, sum(c.deferrable_chars for c in candidates))
+    decision = _decision(repository, profile, candidates)
     cap = text_cap(repository.derived(load_settings))
     findings = list(configuration_findings(repository))
     gaps = list(_configuration_gaps(repository))
@@ -72,7 +73,25 @@ def measure_servers(
         reason = "definitions that are unknown could take it over the threshold of auto"
         gaps.append(NotMeasured(what="MCP mode", reason=reason))
     servers.sort(key=lambda s: (not s.starts, -(s.resident_tokens or 0), s.name))
-    return ServerCosts(servers, decision.mode, decision.decided_by, 0, findings, gaps)
+    servers, sessions = with_calls(repository, servers, counter.vocabulary)
+    return ServerCosts(servers, decision.mode, decision.decided_by, sessions, findings, gaps)
+
+
+def _decision(
+    repository: Repository, profile: ModelProfile, candidates: list[Candidate]
+) -> Decision:
+    """By the settings, unless the figures are those of a session that did otherwise."""
+    decision = decide_mode(repository, profile, sum(c.deferrable_chars for c in candidates))
+    sources = {c.inventory.source for c in candidates if c.row.starts and c.inventory.tools}
+    recorded = recorded_mode(repository) if "transcript" in sources else None
+    if recorded is None or recorded == decision.mode:
+        return decision
+    if decision.by_size:
+        return Decision(recorded, "the recorded session shows which way auto went")
+    if sources == {"transcript"}:
+        predicted = f"here they would be {decision.mode} ({decision.decided_by})"
+        return Decision(recorded, f"so it was in the recorded session; {predicted}")
+    return decision
 
 
 def _configuration_gaps(repository: Repository) -> Iterator[NotMeasured]:

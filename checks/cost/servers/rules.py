@@ -43,7 +43,7 @@ UNSET_MCP_VARIABLE = Rule(
     why="""The server starts anyway and gets the text `${NAME}`, which tends to surface much later
     as a refused login or a missing file. The finding depends on the environment in which ctxscope
     runs. Arguments are left alone where a shell, or the entry's own `env`, supplies the name.""",
-    fix="Export the variable, set it under `env` in the settings, or write `${NAME:-default}`.",
+    fix="Export it, set it under `env` in the user's settings, or write `${NAME:-default}`.",
     bad='"args": ["${CLAUDE_PROJECT_DIR}/server.js"]',
     good='"args": ["${CLAUDE_PROJECT_DIR:-.}/server.js"]',
 )
