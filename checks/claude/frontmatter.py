@@ -4,15 +4,22 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from checks.claude.javascript import WHITESPACE
 from checks.core.errors import Unreadable
-from checks.sources.files import with_lf
 
-_BLOCK = re.compile(r"---\s*\n(.*?)---\s*", re.DOTALL)
-_SIMPLE_ENTRY = re.compile(r"([A-Za-z][\w-]*): +([A-Za-z][^\x00-\x1f\x7f-\x9f\u2028-\u202f]*)")
+_OPENING = re.compile(f"\ufeff?---[{WHITESPACE}]*\n")
+_MARKER = "---"
+_SIMPLE_ENTRY = re.compile(r"([A-Za-z][\w-]*): +([A-Za-z].*)")
 _KEYWORDS = frozenset({"true", "false", "null"})
-_REPAIRABLE_ENTRY = re.compile(r"^([A-Za-z_-]+):[^\S\n]+(.+)$", re.MULTILINE)
+_REFUSED_BY_RUAMEL = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]|(?<=[^\t\n])\t+"
+)
+_NOT_A_CONTINUATION = re.compile(r"[\s#]|-(?:\s|$)|$")
+_REPAIRABLE_ENTRY = re.compile(r"^([A-Za-z_-]+): +(\S.*)$", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+
+_Parsed = tuple[dict[str, Any], dict[str, int]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,8 @@ class Frontmatter:
     body_line: int = 1
     source: str | None = None
     """The text between the markers. None where the client sees no frontmatter."""
+    first_line: int = 1
+    """The line on which `source` starts."""
     fields: dict[str, Any] = field(default_factory=dict)
     """Empty when the block is broken."""
     lines: dict[str, int] = field(default_factory=dict)
@@ -31,50 +40,75 @@ class Frontmatter:
 
 def read_frontmatter(text: str) -> Frontmatter:
     """Splits a whole file. Never raises: see `error`."""
-    text = text.removeprefix("\ufeff")
-    found = _BLOCK.match(text)
-    if found is None:
+    opening = _OPENING.match(text)
+    # The next three dashes close the block, even in the middle of a line.
+    end = text.find(_MARKER, opening.end()) if opening else -1
+    if opening is None or end < 0:
         return Frontmatter(text)
-    body, body_line, source = text[found.end() :], found[0].count("\n") + 1, with_lf(found[1])
-    first_line = text.count("\n", 0, found.start(1)) + 1
+    source = text[opening.end() : end].replace("\r\n", "\n").replace("\r", "\n")
+    body = text[end + len(_MARKER) :].lstrip(WHITESPACE)
+    body_line = text.count("\n", 0, len(text) - len(body)) + 1
+    first_line = opening[0].count("\n") + 1
     try:
         fields, lines = _simple(source, first_line) or _tolerant(source, first_line)
     except Unreadable as error:
-        return Frontmatter(body, body_line, source, error=error)
-    return Frontmatter(body, body_line, source, fields, lines)
+        return Frontmatter(body, body_line, source, first_line, error=error)
+    return Frontmatter(body, body_line, source, first_line, fields, lines)
 
 
-def _simple(source: str, first_line: int) -> tuple[dict[str, Any], dict[str, int]] | None:
+def _simple(source: str, first_line: int) -> _Parsed | None:
     """Most blocks are one plain string a line, and need no YAML library."""
     fields, lines = {}, {}
     for number, line in enumerate(source.removesuffix("\n").split("\n"), first_line):
-        entry = _SIMPLE_ENTRY.fullmatch(line.rstrip(" "))
+        entry = _SIMPLE_ENTRY.fullmatch(line.rstrip(" ")) if line.isprintable() else None
         if entry is None or ": " in f"{entry[2]} " or " #" in line or entry[2].lower() in _KEYWORDS:
             return None
         fields[entry[1]], lines[entry[1]] = entry[2], number
     return fields, lines
 
 
-def _tolerant(source: str, first_line: int) -> tuple[dict[str, Any], dict[str, int]]:
+def _tolerant(source: str, first_line: int) -> _Parsed:
+    """YAML if it parses. If not, the client quotes suspect values and tries once more."""
+    source = _REFUSED_BY_RUAMEL.sub(" ", source)
+    try:
+        return _strict(source, first_line)
+    except Unreadable as error:
+        spaced = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
+        try:
+            return _strict(_REPAIRABLE_ENTRY.sub(_quoted, spaced), first_line)
+        except Unreadable:
+            raise error from None
+
+
+def _strict(source: str, first_line: int) -> _Parsed:
     from checks.sources.yaml import parse_yaml  # Slow to import.
 
-    try:
-        root = parse_yaml(source, first_line=first_line, allow_duplicates=True)
-    except Unreadable:
-        root = parse_yaml(_repaired(source), first_line=first_line, allow_duplicates=True)
-    fields = {key.text: value.plain() for key, value in root.entries}
-    return fields, {key.text: key.line for key, _ in root.entries}
-
-
-def _repaired(source: str) -> str:
-    spaced = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
-    return _REPAIRABLE_ENTRY.sub(_quoted, spaced)
+    root = parse_yaml(source, first_line=first_line, allow_duplicates=True)
+    if root.kind not in ("mapping", "null"):
+        raise Unreadable("invalid YAML: not a list of 'key: value' lines", first_line)
+    lines = {key.text: key.line for key, _ in root.entries}
+    # Ruamel lets a quoted or bracketed value go on at the margin. YAML and the client do not.
+    keys = set(lines.values())
+    for number, line in enumerate(source.split("\n"), first_line):
+        is_key = number in keys or line.partition(":")[0] in lines
+        if not is_key and not _NOT_A_CONTINUATION.match(line) and not source.startswith("{"):
+            raise Unreadable("invalid YAML: a continued value must be indented", number)
+    return {key.text: value.plain() for key, value in root.entries}, lines
 
 
 def _quoted(entry: re.Match[str]) -> str:
     key, value = entry.groups()
     is_quoted = value[0] in "\"'" and value[-1] == value[0]
-    if is_quoted or not _NEEDS_QUOTES.search(value):
+    if is_quoted or not _NEEDS_QUOTES.search(value) or _is_list(value):
         return entry[0]
     escaped = value.replace("\\", "\\\\").replace('"', '\\"')
     return f'{key}: "{escaped}"'
+
+
+def _is_list(value: str) -> bool:
+    if not (value.startswith("[") and value.endswith("]")):
+        return False
+    try:
+        return isinstance(_strict(f"key: {value}", 1)[0]["key"], list)
+    except Unreadable:
+        return False

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from checks.sources.markdown import Block, Document
+from checks.claude.frontmatter import Frontmatter, read_frontmatter
+from checks.claude.markdown import COMMENT, ESCAPED, client_view, is_comment
+from checks.sources.markdown import Block, Document, Span
 
 MAX_IMPORT_HOPS = 4
 
@@ -22,10 +24,10 @@ _OTHER_EXTENSIONS = frozenset(
     {"mdx", "mdc", "markdown", "jsonc", "json5", "jsonl", "tsv", "tf", "prisma", "ipynb"}
     | {"svg", "png", "jpg", "jpeg", "gif", "pdf"}
 )
-_MENTION = re.compile(r"(?:^|(?<=\s))@((?:[^\s\\]|\\ )+)")
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_CANDIDATE = re.compile(r"(?:^|[\s\ufeff*_`>\[\])]|\\.)@[\w.~/-]")
+_MENTION = re.compile(rf"(?:^|(?<=\s))@((?:[^\s\\{ESCAPED}]|\\ )+)")
 _VALID_START = re.compile(r"~/|/.|[A-Za-z0-9._-]")
-_TRAILING_PUNCTUATION = ".,;:!?)]}"
+_PUNCTUATION_AFTER_MARKDOWN = re.compile(r"(?<=\.md)[.,;:!?)\]}]+$", re.IGNORECASE)
 _EXPLICIT_PREFIXES = ("./", "../", "~/")
 _PLACEHOLDER = re.compile(r"[<>{}*$|]|\.\.\.|…|(?:^|/)path/to/")
 
@@ -33,19 +35,29 @@ _PLACEHOLDER = re.compile(r"[<>{}*$|]|\.\.\.|…|(?:^|/)path/to/")
 @dataclass(frozen=True)
 class Import:
     target: str
-    """Without the `@`, a fragment, escapes or trailing punctuation."""
+    """Without the `@`, a fragment or escapes. Trailing punctuation goes only after `.md`."""
     line: int
 
 
 def find_imports(document: Document) -> list[Import]:
     """What the client tries to import, in order, whether or not it names a file."""
+    return imports_after(read_frontmatter(document.text)) if "@" in document.text else []
+
+
+def imports_after(frontmatter: Frontmatter) -> list[Import]:
+    """Like `find_imports`, for a file that is already split. Raises `Unreadable`."""
+    if not _CANDIDATE.search(frontmatter.body):
+        return []
+    view = client_view(frontmatter.body)
     found: dict[Import, None] = {}
-    for block in document.blocks:
-        if "@" in block.text or any("@" in cell for cell in block.cells):
-            for line, text in _scanned(document, block):
-                for mention in _MENTION.finditer(text):
-                    if target := _target(mention[1]):
-                        found[Import(target, line + text.count("\n", 0, mention.start()))] = None
+    for block in view.blocks:
+        for line, text in _scanned(view, block) if "@" in block.text else ():
+            number, position = line + frontmatter.body_line - 1, 0
+            for mention in _MENTION.finditer(text):
+                number += text.count("\n", position, mention.start())
+                position = mention.start()
+                if target := _target(mention[1]):
+                    found[Import(target, number)] = None
     return list(found)
 
 
@@ -71,22 +83,30 @@ def looks_like_path(target: str) -> bool:
     return extension in ("json", "yaml", "yml", "toml")
 
 
-def _scanned(document: Document, block: Block) -> Iterator[tuple[int, str]]:
+def _scanned(view: Document, block: Block) -> Iterator[tuple[int, str]]:
     """The runs of text that the client searches, each with its first line."""
-    if block.kind == "html" and block.text.lstrip().startswith("<!--") and "-->" in block.text:
-        yield block.line, _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), block.text)
+    if is_comment(block):
+        yield block.line, COMMENT.sub(lambda found: "\n" * found[0].count("\n"), block.text)
     if block.kind == "paragraph" and block.containers[-1:] == ("list",):
         yield block.line, block.text
-    for span in document.spans(block):
+    for span in _outside_images(view.spans(block)):
         if span.kind == "text":
-            source = document.lines[span.line - 1]
-            if not (span.text.startswith("@") and "\\" + span.text[:8] in source):
-                yield span.line, span.text
+            yield from ((span.line, run) for run in span.text.split(ESCAPED))
+
+
+def _outside_images(spans: list[Span]) -> list[Span]:
+    kept: list[Span] = []
+    for span in spans:
+        label = len(span.text) if span.kind == "image" else 0
+        while label > 0 and kept and kept[-1].in_link:
+            label -= len(kept.pop().text)
+        kept.append(span)
+    return kept
 
 
 def _target(written: str) -> str:
-    path = written.partition("#")[0].replace("\\ ", " ").rstrip(_TRAILING_PUNCTUATION)
-    return path if _VALID_START.match(path) else ""
+    path = written.partition("#")[0].replace("\\ ", " ").rstrip(" ")
+    return _PUNCTUATION_AFTER_MARKDOWN.sub("", path) if _VALID_START.match(path) else ""
 
 
 def _extension(name: str) -> str:

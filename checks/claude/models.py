@@ -14,7 +14,7 @@ _STANDARD_WINDOW = 200_000
 _LONG_WINDOW = 1_000_000
 _FIRST_CURRENT_VERSION = (4, 7)
 _CHARS_PER_TOKEN: dict[Vocabulary, int] = {"current": 3, "legacy": 4}
-_LATEST = {"opus": (5, 6), "sonnet": (5, 6), "haiku": (4, 5)}
+_LATEST = {"opus": (5, 6), "sonnet": (5, 6), "haiku": (5, 5), "fable": (5, 2)}
 _ALIASES = {"default": "opus", "best": "opus", "opusplan": "sonnet"}
 
 _VERSION = r"(\d)(?:[-.](\d))?(?!\d)"

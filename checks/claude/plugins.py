@@ -13,6 +13,7 @@ from checks.sources.repository import Repository
 MANIFEST = Path(".claude-plugin", "plugin.json")
 
 _CATALOGUE = Path(".claude-plugin", "marketplace.json")
+_COMPONENTS = ("skills", "commands", "agents")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Plugin:
     """The prefix of its skills, commands, agents and servers."""
     root: Path
     manifest: dict[str, Any] = field(repr=False)
+    """Its `plugin.json`, with the marketplace's entry filling in all but components."""
+    entry: dict[str, Any] = field(default_factory=dict, repr=False)
+    """Its entry in the marketplace, which can add skills, commands and agents."""
 
 
 @dataclass(frozen=True)
@@ -54,17 +58,20 @@ class _Store:
         name, _, market = key.partition("@")
         entry, source = self._catalogue_entry(name, market)
         root = source or self._install_path(key)
-        if root is None or not os.path.isdir(root):
+        if entry is None or root is None or not os.path.isdir(root):
             return None
         own = self._read(root / MANIFEST)
         if own is None:
             return None
-        manifest = entry | own
+        if fault := _fault(own):
+            self.problems.append(Problem(root / MANIFEST, fault))
+            return None
+        manifest = {key: value for key, value in entry.items() if key not in _COMPONENTS} | own
         prefix = manifest.get("name")
-        return Plugin(key, prefix if isinstance(prefix, str) else name, root, manifest)
+        return Plugin(key, prefix if isinstance(prefix, str) else name, root, manifest, entry)
 
-    def _catalogue_entry(self, name: str, market: str) -> tuple[dict[str, Any], Path | None]:
-        """A plugin's entry in its marketplace, and its folder if it runs from there."""
+    def _catalogue_entry(self, name: str, market: str) -> tuple[dict[str, Any] | None, Path | None]:
+        """A plugin's entry (None if the marketplace lacks it), and its folder if it runs there."""
         known = _object(self._markets, market)
         location = known.get("installLocation")
         if not isinstance(location, str):
@@ -77,7 +84,7 @@ class _Store:
                 if is_local and isinstance(source, str):
                     return entry, Path(os.path.normpath(Path(location) / source))
                 return entry, None
-        return {}, None
+        return None if catalogue else {}, None
 
     def _install_path(self, key: str) -> Path | None:
         for install in _objects(self._installed.get(key)):
@@ -94,6 +101,17 @@ class _Store:
         except Unreadable as error:
             self.problems.append(Problem(path, error.cause, error.line))
             return None
+
+
+def _fault(manifest: dict[str, Any]) -> str | None:
+    for key in _COMPONENTS:
+        value = manifest.get(key)
+        for path in value if isinstance(value, list) else [value]:
+            if isinstance(path, str) and path != "." and not path.startswith("./"):
+                return f"a path in '{key}' does not start with './'"
+            if isinstance(path, str) and key == "agents" and not path.endswith(".md"):
+                return "a path in 'agents' is not a Markdown file"
+    return None
 
 
 def _object(data: dict[str, Any] | None, key: str) -> dict[str, Any]:

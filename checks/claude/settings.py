@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from checks.claude.locations import main_root
+from checks.claude.settings_schema import check_settings
 from checks.core.errors import Unreadable
 from checks.sources.files import MAX_FILE_BYTES, decode, read_bytes
 from checks.sources.json import parse_json
@@ -111,20 +112,27 @@ def load_settings(repository: Repository) -> Settings:
     environment = repository.environment
     problems: list[Problem] = []
 
-    def read(path: Path, limit: int = MAX_FILE_BYTES) -> tuple[dict[str, Any], str] | None:
-        try:
-            return read_object(path, limit) if os.path.exists(path) else None
-        except Unreadable as error:
-            problems.append(Problem(path, error.cause, error.line))
-            return None
-
     places: dict[Path, SettingsScope] = {}
     for scope, path in _places(repository):
-        places.setdefault(path, scope)
-    layers = [Layer(scope, path, *found) for path, scope in places.items() if (found := read(path))]
+        if os.path.exists(path):
+            places.setdefault(path, scope)
+    layers = []
+    for path, scope in places.items():
+        try:
+            data, text = read_object(path)
+            check_settings(data, text)
+            layers.append(Layer(scope, path, data, text))
+        except Unreadable as error:
+            problems.append(Problem(path, error.cause, error.line))
     is_moved = environment.variables.get("CLAUDE_CONFIG_DIR")
     state_path = (environment.config_dir if is_moved else environment.home) / ".claude.json"
-    state, state_text = read(state_path, MAX_STATE_BYTES) or ({}, "")
+    state: dict[str, Any] = {}
+    state_text = ""
+    try:
+        if os.path.exists(state_path):
+            state, state_text = read_object(state_path, MAX_STATE_BYTES)
+    except Unreadable as error:
+        problems.append(Problem(state_path, error.cause, error.line))
     return Settings(
         layers=tuple(layers),
         problems=tuple(problems),

@@ -1,0 +1,76 @@
+"""What the walk over instruction files finds."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from checks.claude.imports import Import
+from checks.claude.settings import Problem
+from checks.claude.sources import NO_SOURCE, Loads, Scope, Source
+
+Kind = Literal["instructions", "rule", "import", "memory"]
+Obstacle = Literal[
+    "blank",
+    "duplicate",
+    "elsewhere",
+    "excluded",
+    "hidden",
+    "linked_outside",
+    "outside",
+    "switched_off",
+    "too_deep",
+    "too_large",
+    "unreadable",
+    "wrong_type",
+]
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """Touching a file below `directory` that matches `patterns`, if there are any."""
+
+    directory: Path
+    patterns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Instruction:
+    kind: Kind
+    path: Path
+    """Absolute, as the client shows it."""
+    scope: Scope
+    loads: Loads = "start"
+    why: str = ""
+    text: str = field(default="", repr=False)
+    """As sent. For a file that never loads, what would have been sent."""
+    lost: str = field(default="", repr=False)
+    """What a cap cut off."""
+    source: Source = NO_SOURCE
+    importer: "Instruction | None" = field(default=None, repr=False)
+    """For a hidden `AGENTS.md`, the file that hides it."""
+    mention: Import | None = None
+    triggers: tuple[Trigger, ...] = ()
+    obstacle: Obstacle | None = None
+    """Why it never loads."""
+
+
+@dataclass(frozen=True)
+class DeadImport:
+    """An `@word` in a file that loads, which names no file. It may be no path at all."""
+
+    importer: Instruction
+    mention: Import
+    path: Path
+
+
+@dataclass(frozen=True)
+class Instructions:
+    files: tuple[Instruction, ...]
+    """Each once: those at start in the client's order, those on demand, then the rest."""
+    dead_imports: tuple[DeadImport, ...]
+    problems: tuple[Problem, ...]
+    """Files that could not be read or parsed."""
+
+    @property
+    def loaded(self) -> list[Instruction]:
+        return [file for file in self.files if file.loads != "never"]

@@ -1,0 +1,32 @@
+"""What the client brings with it: skills that share the budget, and names that are taken."""
+
+BUNDLED_SKILLS = {
+    "dataviz": 1447,
+    "update-config": 707,
+    "keybindings-help": 248,
+    "code-review": 1075,
+    "simplify": 188,
+    "fewer-permission-prompts": 191,
+    "loop": 344,
+    "claude-api": 1186,
+    "workflow-authoring": 252,
+    "run": 368,
+    "plugin-authoring": 275,
+}
+"""The length of each one's line. They keep their text whatever the budget."""
+
+BUILTIN_PROMPTS = {"init": 67, "security-review": 90}
+"""Listed last, and shrunk like any other skill."""
+
+KEPT_WHEN_BUNDLED_ARE_OFF = frozenset({"plugin-authoring"})
+
+RESERVED_NAMES = frozenset(
+    """
+    add-dir agents batch branch btw bug clear color compact config context copy debug deep-research
+    diff doctor effort exit export fast feedback fork goal help hooks ide insights keybindings
+    login logout mcp memory mobile model output-style permissions plan plugin recap release-notes
+    reload-plugins rename resume rewind run-skill-generator sandbox skills status statusline tasks
+    team-onboarding terminal-setup theme usage verify
+    """.split()  # noqa: SIM905
+).union(BUNDLED_SKILLS, BUILTIN_PROMPTS)
+"""A skill's `name:` is shown beside its directory's name only if no command has it."""

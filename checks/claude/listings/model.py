@@ -1,0 +1,50 @@
+"""What the search for skills, commands and agents finds."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from checks.claude.settings import Problem
+from checks.claude.sources import NO_SOURCE, Loads, Scope, Source, read_source
+from checks.core.errors import Unreadable
+
+Kind = Literal["skill", "command", "agent"]
+Obstacle = Literal["dropped", "manual", "shadowed", "switched_off", "undescribed"]
+
+
+@dataclass(frozen=True)
+class Listed:
+    kind: Kind
+    path: Path
+    scope: Scope
+    name: str
+    source: Source = NO_SOURCE
+    loads: Loads = "start"
+    why: str = ""
+    line: str = field(default="", repr=False)
+    """Its line in the listing. For one that is never listed, what the line would have been."""
+    lost: str = field(default="", repr=False)
+    """The part of the description that the length cap or the budget cut off."""
+    directory: Path | None = None
+    """For a subdirectory's skill, that subdirectory."""
+    obstacle: Obstacle | None = None
+    """Why it is not in the listing at start."""
+    rival: Path | None = None
+    """The file that shadows it."""
+
+    def unlisted(self, obstacle: Obstacle, why: str, rival: Path | None = None) -> "Listed":
+        return replace(self, loads="never", obstacle=obstacle, why=why, rival=rival)
+
+
+@dataclass
+class Catalogue:
+    entries: list[Listed] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    """Files that could not be read."""
+
+    def read(self, path: Path) -> Source | None:
+        try:
+            return read_source(path)
+        except Unreadable as error:
+            self.problems.append(Problem(path, error.cause))
+            return None

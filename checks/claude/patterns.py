@@ -1,0 +1,85 @@
+"""The client's two kinds of path pattern: `paths:` in frontmatter, and `claudeMdExcludes`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+MAX_EXPANSIONS = 1000
+
+_BRACES = re.compile(r"([^{]*)\{([^}]+)\}(.*)", re.DOTALL)
+
+
+def written_paths(value: Any) -> list[str]:
+    """The globs of a `paths:` value as written: a string with commas, or a list of them."""
+    if isinstance(value, list):
+        return [glob for item in value for glob in written_paths(item)]
+    return list(filter(None, _split_at_commas(value))) if isinstance(value, str) else []
+
+
+def path_patterns(value: Any) -> tuple[str, ...]:
+    """What a `paths:` value comes to. Empty when it sets no condition."""
+    expanded = (pattern for glob in written_paths(value) for pattern in _expanded(glob))
+    patterns = tuple(filter(None, (pattern.removesuffix("/**") for pattern in expanded)))
+    return () if all(pattern == "**" for pattern in patterns) else patterns
+
+
+def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Matches relative paths as `.gitignore` would, in any case."""
+    from pathspec import GitIgnoreSpec  # Slow to import.
+
+    def is_valid(pattern: str) -> bool:
+        try:
+            return bool(GitIgnoreSpec.from_lines([pattern]))
+        except (ValueError, re.error):
+            return False
+
+    spec = GitIgnoreSpec.from_lines(filter(is_valid, map(str.lower, patterns)))
+
+    def matches(path: str) -> bool:
+        # Nothing below a matched directory can be taken back by a later `!` pattern.
+        path = path.lower()
+        parents = (path[: slash.end()] for slash in re.finditer("/", path))
+        return spec.match_file(path) or any(map(spec.match_file, parents))
+
+    has_negation = any(pattern.startswith("!") for pattern in patterns)
+    return matches if has_negation else lambda path: spec.match_file(path.lower())
+
+
+def is_excluded_by(pattern: str, path: Path) -> bool:
+    """Whether a `claudeMdExcludes` glob covers an absolute path."""
+    from wcmatch import glob  # Slow to import.
+
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.EXTGLOB | glob.CASE | glob.FORCEUNIX
+    # A leading `**` crosses directories here even when a name follows it directly.
+    spelled = re.sub(r"^\*\*(?=[^/*])", "**/*", pattern.replace("\\", "/"))
+    text = path.as_posix().removeprefix("/" if spelled.startswith("**") else "")
+    try:
+        return glob.globmatch(text, spelled, flags=flags)
+    except Exception:  # Wcmatch keeps its error for too many braces private.
+        return False
+
+
+def _split_at_commas(text: str) -> Iterator[str]:
+    depth = start = 0
+    for index, character in enumerate(text):
+        depth += (character == "{") - (character == "}")
+        if character == "," and depth == 0:
+            yield text[start:index].strip()
+            start = index + 1
+    yield text[start:].strip()
+
+
+def _expanded(glob: str) -> list[str]:
+    done: list[str] = []
+    pending = [glob]
+    while pending:
+        if len(done) + len(pending) > MAX_EXPANSIONS:
+            return [glob]
+        pattern = pending.pop()
+        if found := _BRACES.fullmatch(pattern):
+            choices = reversed(found[2].split(","))
+            pending += [found[1] + choice.strip() + found[3] for choice in choices]
+        else:
+            done.append(pattern)
+    return done

@@ -1,0 +1,68 @@
+"""Values for which the client was seen to discard a whole settings file. It checks more."""
+
+from collections.abc import Callable
+from typing import Any
+
+from checks.core.errors import Unreadable
+from checks.sources.json import line_of
+
+_Check = tuple[str, Callable[[Any], bool]]
+
+_OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _is_strings(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _object_of(accepts: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, dict) and all(map(accepts, value.values()))
+
+
+_BOOLEAN: _Check = ("true or false", lambda value: isinstance(value, bool))
+_LIST: _Check = ("a list", lambda value: isinstance(value, list))
+_OBJECT: _Check = ("an object", lambda value: isinstance(value, dict))
+_STRING: _Check = ("a string", lambda value: isinstance(value, str))
+
+_CHECKS: dict[tuple[str, ...], _Check] = {
+    ("autoMemoryEnabled",): _BOOLEAN,
+    ("claudeMdExcludes",): ("a list of strings", _is_strings),
+    ("cleanupPeriodDays",): ("a number", _is_number),
+    ("enableAllProjectMcpServers",): _BOOLEAN,
+    ("enabledPlugins",): (
+        "an object whose values are true or false",
+        _object_of(lambda value: isinstance(value, bool) or _is_strings(value)),
+    ),
+    ("env",): _OBJECT,
+    ("includeCoAuthoredBy",): _BOOLEAN,
+    ("model",): _STRING,
+    ("outputStyle",): _STRING,
+    ("permissions",): _OBJECT,
+    ("permissions", "allow"): _LIST,
+    ("pluginConfigs",): _OBJECT,
+    ("skillListingBudgetFraction",): (
+        "a number above 0 and at most 1",
+        lambda value: _is_number(value) and 0 < value <= 1,
+    ),
+    ("skillListingMaxDescChars",): (
+        "a whole number above 0",
+        lambda value: _is_number(value) and value > 0 and value % 1 == 0,
+    ),
+    ("skillOverrides",): (
+        f"an object whose values are one of {', '.join(_OVERRIDES)}",
+        _object_of(lambda value: value in _OVERRIDES),
+    ),
+    ("statusLine",): _OBJECT,
+}
+
+
+def check_settings(data: dict[str, Any], text: str) -> None:
+    """Raises `Unreadable`, naming the key and never its value."""
+    for keys, (expected, accepts) in _CHECKS.items():
+        holder = data.get(keys[0], {}) if len(keys) > 1 else data
+        if keys[-1] in holder and not accepts(holder[keys[-1]]):
+            raise Unreadable(f"'{'.'.join(keys)}' must be {expected}", line_of(text, *keys))

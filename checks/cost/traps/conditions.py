@@ -1,0 +1,137 @@
+"""Conditions on rules that the client does not read, or that nothing meets."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from checks.claude.instructions import Instruction
+from checks.claude.patterns import path_matcher, path_patterns, written_paths
+from checks.core.report import Finding
+from checks.cost import rules
+from checks.cost.traps.scene import Scene
+from checks.sources.repository import Repository
+
+_FOREIGN_KEYS = ("globs", "glob", "applyTo", "fileMatchPattern", "path", "Paths", "files")
+_EVERYTHING = frozenset({"*", "**", "**/*"})
+_WILDCARD = re.compile(r"\[[^\]]*\]|\\.|[*?\[/]")
+
+
+def lost_conditions(scene: Scene) -> Iterator[Finding]:
+    for file in scene.loaded:
+        if file.kind == "memory" or any(trigger.patterns for trigger in file.triggers):
+            continue
+        frontmatter = file.source.frontmatter
+        if file.kind == "rule":
+            yield from _unconditional_rule(scene, file)
+        elif path_patterns(frontmatter.fields.get("paths")):
+            message = "paths has no effect outside a rule: the file loads whatever is touched."
+            line, tokens = frontmatter.lines["paths"], scene.counter.count(file.text)
+            yield scene.finding(rules.INEFFECTIVE_PATHS, file.path, line, message, tokens=tokens)
+
+
+def unmatched_globs(scene: Scene) -> Iterator[Finding]:
+    for file in scene.loaded:
+        trigger = next((trigger for trigger in file.triggers if trigger.patterns), None)
+        if file.scope != "project" or trigger is None:
+            continue
+        value = file.source.frontmatter.fields["paths"]
+        globs = [glob for glob in written_paths(value) if not glob.startswith("!")]
+        dead = [glob for glob in globs if not _can_match(scene.repository, trigger.directory, glob)]
+        if dead and len(dead) == len(globs):
+            yield _unmatched(scene, file, dead, "so the rule never loads", "P2")
+        elif misplaced := [g for g in dead if _lacks_directory(trigger.directory, g)]:
+            yield _unmatched(scene, file, misplaced, "though the rule's other globs do", "P3")
+
+
+def _unconditional_rule(scene: Scene, file: Instruction) -> Iterator[Finding]:
+    frontmatter = file.source.frontmatter
+    when = "in every session" if file.loads == "start" else "with every file in its directory"
+    fault = scene.frontmatter_fault(file.path, frontmatter)
+    if fault and not fault.keys.isdisjoint(("paths", *_FOREIGN_KEYS)):
+        yield scene.finding(
+            rules.BROKEN_RULE_FRONTMATTER,
+            file.path,
+            fault.line,
+            f"The frontmatter {fault.cause}, so the rule loads {when}.",
+            evidence=fault.evidence,
+            tokens=scene.counter.count(file.text),
+        )
+    if "paths" in frontmatter.fields or frontmatter.fields.get("alwaysApply") is True:
+        return
+    for key in _FOREIGN_KEYS:
+        globs = written_paths(frontmatter.fields.get(key))
+        if globs and _EVERYTHING.isdisjoint(globs):
+            yield scene.finding(
+                rules.RULE_WITHOUT_PATHS,
+                file.path,
+                frontmatter.lines[key],
+                f"Claude Code does not read '{key}', so the rule loads {when}.",
+                target=key,
+                fix=f"Rename '{key}' to 'paths'.",
+                tokens=scene.counter.count(file.text),
+            )
+            return
+
+
+def _unmatched(
+    scene: Scene, file: Instruction, globs: list[str], effect: str, severity: str
+) -> Finding:
+    frontmatter = file.source.frontmatter
+    source = frontmatter.source or ""
+    line = frontmatter.first_line + source.count("\n", 0, source.find(globs[0]))
+    target = scene.quote(file.path, ", ".join(globs))
+    fix = None
+    if globs[0].startswith("./"):
+        fix = "Drop the leading ./ from the glob."
+    elif globs[0].startswith("[") and isinstance(frontmatter.fields["paths"], str):
+        fix = "Quote each glob: unquoted, the list is read as one string."
+    return scene.finding(
+        rules.UNMATCHED_RULE_GLOB,
+        file.path,
+        line if globs[0] in source else frontmatter.lines["paths"],
+        f"No file matches {target or 'this glob'}, {effect}.",
+        target=target,
+        fix=fix,
+        tokens=scene.counter.estimate(file.text),
+        severity=severity,
+    )
+
+
+def _can_match(repository: Repository, base: Path, glob: str) -> bool:
+    patterns = path_patterns(glob) or ("**",)
+    return any(_matches_listed(repository, base, pattern) for pattern in patterns) or any(
+        _may_be_unlisted(repository, base, pattern) for pattern in patterns
+    )
+
+
+def _matches_listed(repository: Repository, base: Path, pattern: str) -> bool:
+    prefix = "" if base == repository.root else f"{repository.display(base)}/".lower()
+    # A glob is slow to try on every path of a large tree, and a substring search is not.
+    literals = sorted(_WILDCARD.split(pattern.lower()), key=len, reverse=True)
+    paths = (path for path in repository.derived(_lowered_paths) if literals[0] in path)
+    candidates = (path for path in paths if all(literal in path for literal in literals))
+    matches = path_matcher([pattern])
+    return any(path.startswith(prefix) and matches(path[len(prefix) :]) for path in candidates)
+
+
+def _may_be_unlisted(repository: Repository, base: Path, pattern: str) -> bool:
+    """Whether the glob is about ignored files or a submodule, which the listing leaves out."""
+    if pattern.startswith(("./", "../")):
+        return False
+    example = re.sub(r"[*?]", "", pattern.replace("**/", "").replace("/*", "/x")).strip("/")
+    path = repository.display(base / example)
+    is_in_submodule = any(f"{path}/".startswith(f"{at}/") for at in repository.listing.submodules)
+    if is_in_submodule or (example and os.path.exists(base / example) and "*" not in pattern):
+        return True
+    return bool(repository.ignored([path, f"{path}/"]))
+
+
+def _lacks_directory(base: Path, glob: str) -> bool:
+    """`**/*.tsx` beside `**/*.ts` is foresight. An absent directory is more likely a slip."""
+    fixed = re.split(r"[*?\[{]", glob)[0].rpartition("/")[0].lstrip("/")
+    return glob.startswith("./") or not os.path.isdir(base / fixed)
+
+
+def _lowered_paths(repository: Repository) -> list[str]:
+    return [path if path.islower() else path.lower() for path in repository.listing.files]
