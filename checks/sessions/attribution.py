@@ -6,7 +6,6 @@ import re
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from checks.sessions.commands import NamedPath
 from checks.sources.repository import Repository
 
 _CLIENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
@@ -27,19 +26,19 @@ class Attribution:
         absolute = self._absolute(path[:_MAX_PATH_CHARS], directory) or path
         return self._inside(absolute) or self._repository.display(absolute)
 
-    def _file(self, named: NamedPath) -> str | None:
+    def _file(self, text: str, directory: str | None, is_read: bool) -> str | None:
         """The tracked file at that path, else the only one of that name."""
-        if len(named.text) > _MAX_PATH_CHARS:
+        if len(text) > _MAX_PATH_CHARS:
             return None
-        absolute = self._absolute(named.text, named.directory)
+        absolute = self._absolute(text, directory)
         if absolute is not None:
             inside = self._inside(absolute)
             if inside is None or inside in self._repository.listing.tracked:
                 return inside
-        name = posixpath.basename(_with_slashes(named.text))
+        name = posixpath.basename(_with_slashes(text))
         only = self._by_name.get(name)
         # A bare word such as `build` is more often a target than a file.
-        if only is None or not (named.is_read or "." in name) or "://" in named.text:
+        if only is None or not (is_read or "." in name) or "://" in text:
             return None
         # What exists but is not tracked, such as a dependency's README, is another file.
         return None if absolute is not None and os.path.lexists(absolute) else only

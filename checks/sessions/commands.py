@@ -49,11 +49,8 @@ _PROGRAM_NAME = re.compile(r"[^\W\d][\w.+-]{0,31}")
 _IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
 
 
-class NamedPath(NamedTuple):
-    text: str
-    directory: str | None
-    is_read: bool
-    """Whether the program prints the file, and does not run, check or move it."""
+NamedPath = tuple[str, str | None, bool]
+"""A word, the directory it is relative to, and whether the program prints what it names."""
 
 
 class BashCall(NamedTuple):
@@ -74,16 +71,20 @@ def read_call(script: str, cwd: str) -> BashCall:
             program = program or _program(name, words)
             prints = _prints(name, words, command)
             only_reads = only_reads and prints and (name in _READERS or is_fed)
-            named = [w for w in words[1:] if not w.text.startswith("-")]
-            # A search's first operand is its pattern, even if a file has that name.
-            named = named[name in _GREPS :]
-            named += [r.target for r in command.redirections if r.operator == "<"]
-            paths += [NamedPath(w.text, directory, prints) for w in named if not w.expands]
+            paths += [(text, directory, prints) for text in _operands(name, words, command)]
         is_fed = command.piped
     if not program:
         first = commands[0].words[0].text if commands else ""
         return BashCall(first if first in _SCAFFOLDING else OTHER_PROGRAM, False, False, [])
     return BashCall(program, only_reads, program in _SEARCHERS, paths)
+
+
+def _operands(name: str, words: list[Word], command: Command) -> list[str]:
+    operands = [word for word in words[1:] if word.text[:1] != "-"]
+    if name in _GREPS:
+        del operands[:1]  # The pattern, even if a file has that name.
+    operands += [target for operator, target in command.redirections if operator == "<"]
+    return [word.text for word in operands if not word.expands]
 
 
 def _unwrapped(words: list[Word]) -> list[Word]:

@@ -1,7 +1,6 @@
 """Counts a thread's requests, and charges each for the text that it carried."""
 
 from collections import defaultdict
-from typing import Any
 
 from checks.claude.transcripts.records import Record
 from checks.sessions.tallies import Side, Tally
@@ -22,7 +21,7 @@ class Seen:
     def __init__(self) -> None:
         self._hashes: set[int] = set()
 
-    def is_new(self, identifier: Any) -> bool:
+    def is_new(self, identifier: str) -> bool:
         """True once for each identifier, and always where there is none."""
         if not identifier:
             return True
@@ -40,10 +39,14 @@ class Ledger:
         self._side, self._seen = side, seen
         self._requests = 0
         self._in_context: dict[Tally, float] = defaultdict(float)
-        self._open: dict[Any, list[int]] = {}
+        self._last_row: tuple[str, Record] | None = None
+        self._open: dict[str, list[int]] = {}
 
-    def note_reply(self, identifier: Any, usage: Record) -> None:
+    def note_reply(self, identifier: str, usage: Record) -> None:
         """Each row of a reply repeats its usage, and an early row can have too little."""
+        if identifier and (identifier, usage) == self._last_row:
+            return
+        self._last_row = (identifier, usage)
         counts = [n if type(n) is int and n > 0 else 0 for n in map(usage.get, _USAGE_KEYS)]
         counted = self._open.get(identifier) if identifier else None
         if counted is None:

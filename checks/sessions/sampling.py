@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from checks.sources.tokens import TokenCounter
 
-_THOROUGH_CHARS = 8_000_000
-"""Every text is measured until this much has been, which is all of a usual history."""
+_THOROUGH_CHARS = 4_000_000
+"""Every text is measured until this much has been."""
 _THOROUGH_SAMPLE_CHARS = 64_000
 _QUICK_SAMPLE_CHARS = 1_600
-_MEASURE_EVERY = 16
+_MEASURE_EVERY = 32
 _SLICES = 8
 
 

@@ -128,12 +128,17 @@ class Thread:
 
     def _turn(self, record: Record, message: Record) -> None:
         content = message.get("content")
-        results = [block for block in as_objects(content) if block.get("type") == "tool_result"]
-        for block in results:
-            self._result(block)
-        if results:
-            return
-        text, typed, self._typed = visible_text(content), self._typed, ""
+        is_prompt = True
+        for block in as_objects(content):
+            if block.get("type") == "tool_result":
+                self._result(block)
+                is_prompt = False
+        if is_prompt:
+            self._prompt(record, visible_text(content))
+
+    def _prompt(self, record: Record, text: str) -> None:
+        """Much of what is recorded as the user's was written by the client."""
+        typed, self._typed = self._typed, ""
         if record.get("isCompactSummary"):
             self._inject(record, Injection("compact_summary", text))
         elif record.get("isMeta") and (typed or "sourceToolUseID" in record):
@@ -152,7 +157,7 @@ class Thread:
         identifier = as_text(block.get("tool_use_id"))
         call = self._waiting.pop(identifier, None)
         if not self._seen_here.is_new(identifier):
-            return
+            return  # The same result, recorded twice.
         if call is None:
             call = _Call(UNMATCHED_TOOL, self._shared.calls.is_new(identifier), self._start)
             self._history.tools[call.tool].calls += call.is_new
@@ -188,8 +193,7 @@ class Thread:
         read = self._history.reads[self._shared.attribution.shown(call.subject, call.cwd)]
         tokens = self._measure(read, text, read, call.is_new)
         if not failed:
-            path = NamedPath(call.subject, call.cwd, True)
-            self._attribute([path], len(text), tokens, call.is_new)
+            self._attribute([(call.subject, call.cwd, True)], len(text), tokens, call.is_new)
         return tokens
 
     def _other_result(self, call: _Call, text: str, failed: bool) -> int:
@@ -203,9 +207,9 @@ class Thread:
 
     def _attribute(self, named: list[NamedPath], chars: int, tokens: int, is_new: bool) -> None:
         files: dict[str, bool] = {}
-        for path in named:
-            if file := self._shared.attribution.file(path):
-                files[file] = files.get(file) or path.is_read
+        for text, directory, is_read in named:
+            if file := self._shared.attribution.file(text, directory, is_read):
+                files[file] = files.get(file) or is_read
         for file, is_read in files.items():
             tally: FileTally = self._history.files[file]
             self._count(tally, chars / len(files), tokens / len(files), is_new)
@@ -239,4 +243,5 @@ class Thread:
 def _note_size(tool: ToolTally, content: Any, chars: int, tokens: int) -> None:
     tool.call_chars[chars] += 1
     tool.call_tokens[tokens] += 1
-    tool.images += sum(block.get("type") == "image" for block in as_objects(content))
+    if type(content) is list:
+        tool.images += sum(block.get("type") == "image" for block in as_objects(content))

@@ -157,25 +157,29 @@ class _Walk:
     def commands(self) -> list[Command]:
         from tree_sitter import Parser
 
-        found = []
+        found, may_nest = [], b"(" in self._source or b"`" in self._source
         pending = [(Parser(_language()).parse(self._source + b"\n").root_node, _Context())]
         while pending:
             node, context = pending.pop()
-            if node.type in _COMMANDS and (command := self._command(node, context)):
+            kind = node.type
+            if kind in _COMMANDS and (command := self._command(node, context)):
                 found.append(command)
-            pending += reversed(_inner(node, context))
+            if may_nest or kind not in _COMMANDS:
+                pending += reversed(_inner(node, context))
         return found
 
     def _command(self, node: "Node", context: _Context) -> Command | None:
-        parts = [child for child in node.children if child.type not in _REDIRECTS]
+        parts: list[Node] = []
+        redirects: list[Node] = []
+        for child in node.children:
+            (redirects if child.type in _REDIRECTS else parts).append(child)
         while parts and parts[0].type == "variable_assignment":
             del parts[0]
         if not parts or parts[0].start_byte == parts[0].end_byte:
             return None
         command = Command(self._words(parts), self._line_at(parts[0].start_byte), [], *context[1:])
-        for redirect in (*node.children, *context.redirections):
-            if redirect.type in _REDIRECTS:
-                self._redirect(redirect, command)
+        for redirect in (*redirects, *context.redirections):
+            self._redirect(redirect, command)
         return command
 
     def _redirect(self, node: "Node", command: Command) -> None:

@@ -1,8 +1,8 @@
 """Which skills, agents and servers a record offers to the model, and which a call uses."""
 
-import re
 from collections.abc import Iterator
 
+from checks.claude.servers.tools import tool_prefix
 from checks.claude.transcripts.records import Record, as_objects, as_text, as_texts
 from checks.claude.transcripts.snapshot import listed_skills
 
@@ -36,4 +36,4 @@ def server_of(tool: str, arguments: Record | None = None) -> str | None:
 
 def server_label(name: str) -> str:
     """A configured name as the client spells it inside a tool's name."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+    return server_of(tool_prefix(name)) or ""

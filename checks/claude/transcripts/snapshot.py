@@ -1,6 +1,5 @@
 """What one session recorded of its own context: files, listings, tools and servers."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from checks.claude.servers.tools import definition
 from checks.claude.transcripts.finder import Session, project_sessions
 from checks.claude.transcripts.records import (
     Record,
@@ -47,9 +47,7 @@ class ToolDefinition:
 
     @property
     def as_sent(self) -> str:
-        keys = ("name", "description", "input_schema")
-        definition = {key: getattr(self, key) for key in keys}
-        return json.dumps(definition, ensure_ascii=False, separators=(",", ":"))
+        return definition(self.name, self.description, self.input_schema)
 
 
 @dataclass
