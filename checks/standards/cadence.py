@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from checks.core.text import excerpt
+from checks.core.text import EXCERPT_CHARS
 from checks.standards.report import Cadence, Checkpoints, Rhythm
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*+(?=\s*+$|\s++(?:`|["'“‘(\[]*+[A-Z]))""")
@@ -46,5 +46,5 @@ def _rhythm(line: int, sentences: list[str]) -> Rhythm:
         sentences=len(sentences),
         spread=max(lengths) - min(lengths),
         repeats=repeats,
-        opener=excerpt(opener),
+        opener=opener[:EXCERPT_CHARS],
     )

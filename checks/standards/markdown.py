@@ -121,7 +121,7 @@ def _advice(entry: Entry) -> Iterator[BanFinding]:
         message = f"{flat.sentences} sentences within {counted(flat.spread, 'word')} of one length"
         yield BanFinding.of(rules.FLAT_CADENCE, path, flat.line, message, target="paragraph")
     if same := cadence.most_repeated:
-        message = f"{same.repeats} of {same.sentences} sentences open with `{same.opener}`"
+        message = f"{same.repeats} of {same.sentences} sentences open with `{excerpt(same.opener)}`"
         yield BanFinding.of(rules.REPEATED_OPENER, path, same.line, message, target=same.opener)
 
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal, NamedTuple
+from operator import attrgetter
+from typing import Literal, cast
 
 from checks.sources.markdown import Document
 from checks.sources.markdown.visible import RENDER_WIDTH, height, visible_text
@@ -14,12 +16,15 @@ CHECKPOINTS = Checkpoints(render_width=RENDER_WIDTH)
 
 _Kind = Literal["blank", "fence", "heading", "item", "quote", "row", "text"]
 
-_HEADING = re.compile(r"#{1,6}(?:\s|$)")
-_LIST_ITEM = re.compile(r"(?:[-*+]|\d+\.)\s")
+_OPENING = re.compile(
+    r"\s*+(?:(?P<item>(?:[-*+]|\d+\.)\s)|(?P<heading>#{1,6}(?:\s|$))"
+    r"|(?P<row>\|)|(?P<quote>>)|(?P<blank>$))"
+)
 _DELIMITER_ROW = re.compile(r"[|:\s]*-[-|:\s]*")
 
 
-class _Line(NamedTuple):
+@dataclass(slots=True)
+class _Line:
     number: int
     kind: _Kind
     text: str
@@ -27,17 +32,19 @@ class _Line(NamedTuple):
 
 def measure(path: str, document: Document) -> Entry:
     """A file's entry, without its ban hits."""
-    lines = list(_classified(document))
+    lines = _classified(document)
     paragraphs = [(line, text, sentences_of(text)) for line, text in _paragraphs(lines)]
+    # Visible text is never longer than its source, and most bullets are short.
+    bullets = (bullet for bullet in _bullets(lines) if len(bullet[1]) > CHECKPOINTS.bullet)
     run, run_line = max(_runs(lines), key=lambda run: run[0], default=(0, 0))
     return Entry(
         path=path,
         longest_run=run,
         longest_run_line=run_line,
         heavy_bullets=[
-            HeavyBullet(line=line, characters=len(text))
-            for line, text in _bullets(lines)
-            if len(text) > CHECKPOINTS.bullet
+            HeavyBullet(line=line, characters=characters)
+            for line, source in bullets
+            if (characters := len(visible_text(source))) > CHECKPOINTS.bullet
         ],
         heavy_paragraphs=[
             HeavyParagraph(line=line, sentences=len(sentences), characters=len(text))
@@ -48,38 +55,32 @@ def measure(path: str, document: Document) -> Entry:
     )
 
 
-def _classified(document: Document) -> Iterator[_Line]:
+def _classified(document: Document) -> list[_Line]:
     known: dict[int, _Kind] = dict.fromkeys(document.fenced_lines, "fence")
     for block in document.blocks:
         if block.kind == "row" or (block.kind == "heading" and not block.containers):
             known |= dict.fromkeys(range(block.line, block.end_line + 1), block.kind)
     first = document.body_line
-    for number, text in enumerate(document.lines[first - 1 :], first):
-        yield _Line(number, known.get(number) or _kind_of(text.lstrip()), text.rstrip())
+    return [
+        _Line(number, known.get(number) or (_kind_of(text) if text else "blank"), text.rstrip())
+        for number, text in enumerate(document.lines[first - 1 :], first)
+    ]
 
 
 def _kind_of(text: str) -> _Kind:
-    match text[:1]:
-        case "":
-            return "blank"
-        case "|":
-            return "row"
-        case ">":
-            return "quote"
-        case "#" if _HEADING.match(text):
-            return "heading"
-        case _:
-            return "item" if _LIST_ITEM.match(text) else "text"
+    found = _OPENING.match(text)
+    return cast(_Kind, found.lastgroup) if found else "text"
 
 
 def _joined(lines: list[_Line]) -> tuple[int, str]:
-    return lines[0].number, visible_text(" ".join(line.text.lstrip() for line in lines))
+    return lines[0].number, " ".join([line.text.lstrip() for line in lines])
 
 
 def _paragraphs(lines: list[_Line]) -> Iterator[tuple[int, str]]:
-    for kind, group in groupby(lines, lambda line: line.kind):
+    for kind, group in groupby(lines, attrgetter("kind")):
         if kind == "text":
-            yield _joined(list(group))
+            line, source = _joined(list(group))
+            yield line, visible_text(source)
 
 
 def _bullets(lines: list[_Line]) -> Iterator[tuple[int, str]]:

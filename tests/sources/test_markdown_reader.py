@@ -1,13 +1,15 @@
 """The reader on ordinary, odd and hostile input."""
 
 import random
+import re
 import subprocess
 import sys
+from dataclasses import astuple
 
 import pytest
 
 from checks.core.errors import Unreadable
-from checks.sources.markdown import Document, block_parser
+from checks.sources.markdown import Document, block_parser, spans
 from checks.sources.markdown.document import MAX_MARKDOWN_CHARS, MAX_MARKUP_PER_BLOCK
 from tests.support.project import CHECKOUT
 
@@ -62,6 +64,43 @@ def test_garbage_reads_the_same_under_crlf_and_a_byte_order_mark():
         assert all_spans(Document(windows)) == all_spans(Document(text)), text
 
 
+def test_the_short_cut_for_spans_changes_nothing(monkeypatch):
+    rng = random.Random(5)
+    pieces = ["a", " ", "`", "`b`", "` c `", "&amp;", "!", "\t", "`*`", "\\"]
+    texts = ["- x" + "".join(rng.choices(pieces, k=5)) for _ in range(1000)]
+    quick = [all_spans(Document(text)) for text in texts]
+    monkeypatch.setattr(spans, "_TEXT_AND_CODE", re.compile("(?!)"))
+    assert [all_spans(Document(text)) for text in texts] == quick
+
+
+def test_the_short_cuts_for_blocks_change_nothing(monkeypatch):
+    rng = random.Random(4)
+    markers = ["- ", "- ", "- ", "1. ", "2. ", "  - ", "> - ", "  ", "> ", "", "", "# "]
+    texts = [
+        "a",
+        "a",
+        "**a**",
+        "`a`",
+        "[a](b)",
+        "[a]: b",
+        "[a\\]b]: c",
+        "a | b",
+        "-|-",
+        "```",
+        "",
+        "",
+    ]
+    documents = [
+        "\n".join(rng.choice(markers) * bool(text) + text for text in rng.choices(texts, k=6))
+        for _ in range(2000)
+    ]
+    quick = [list(map(astuple, Document(text).blocks)) for text in documents]
+    for name in ("_PLAIN_LIST", "_ONE_PARAGRAPH"):
+        monkeypatch.setattr(block_parser, name, re.compile("(?!)"))
+    for text, blocks in zip(documents, quick, strict=True):
+        assert list(map(astuple, Document(text).blocks)) == blocks, text
+
+
 # Each of these once took quadratic or exponential time, or overflowed the stack.
 @pytest.mark.parametrize(
     ("text", "kinds"),
@@ -99,7 +138,7 @@ def test_a_long_block_with_little_markup_is_read():
 def test_too_many_containers_are_refused(monkeypatch):
     monkeypatch.setattr(block_parser, "MAX_CONTAINERS", 100)
     with pytest.raises(Unreadable, match="more than 100 list items and quotes"):
-        Document("- a\n" * 101)
+        Document("- > a\n" * 51)
 
 
 def test_frontmatter_is_no_heading_and_keeps_the_lines():
@@ -154,8 +193,8 @@ def test_a_ragged_row_leaves_the_table_whole(row, cells, margin):
 
 
 def test_destinations_are_percent_encoded_and_an_undefined_reference_is_text():
-    spans = all_spans(Document("[a](<my plan.md>) [b][known] [c][unknown]\n\n[known]: k.md\n"))
-    links = [(span.url, span.reference) for span in spans if span.kind == "link"]
+    found = all_spans(Document("[a](<my plan.md>) [b][known] [c][unknown]\n\n[known]: k.md\n"))
+    links = [(span.url, span.reference) for span in found if span.kind == "link"]
     assert links == [("my%20plan.md", False), ("k.md", True)]
 
 

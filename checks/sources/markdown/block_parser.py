@@ -16,7 +16,14 @@ MAX_CONTAINERS = 100_000
 
 # Only a table can begin with a letter, so such lines are taken in one step.
 _PARAGRAPH_LINES = r"[^\n]*+\n?(?:[^\W\d_][^\n|]*+\n)*+"
-_ONE_PARAGRAPH = re.compile(r"(?:(?:[^\W\d]|\*\*|`)[^\W\d_][^\n|]*+\n)++")
+_OPENS_NO_BLOCK = r"(?=[^\W\d_]|\*\*[^\s*]|`[^`]|\[[^\]\\\n]*+\][^:]|[\"'(])"
+_ONE_PARAGRAPH = re.compile(rf"(?:{_OPENS_NO_BLOCK}[^\n|]*+\n)++")
+_ITEM = rf"{_OPENS_NO_BLOCK}[^\n]*+\n"
+# Items of one line each, up to where no further line could belong to the list.
+_PLAIN_LIST = re.compile(
+    rf"(?P<items>(?:- {_ITEM})++|(?=1\.)(?:\d\d?\. {_ITEM})++)"
+    rf"(?:\n*+\Z|\n++(?:(?=[#`|>])|{_OPENS_NO_BLOCK}))"
+)
 _DESTINATION = re.compile(r"\s*(?:<([^>\n]*)>|(\S+))")
 _HTML_BLOCK_NAMES = frozenset((*BLOCK_TAGS, *PRE_TAGS))
 
@@ -106,6 +113,15 @@ class _Parser(mistune.BlockParser):
             state.tokens[-1]["line"] = state.line_at(start)
             state.tokens[-1]["end"] = state.line_at(min(end, state.cursor_max) - 1)
         return end
+
+    def parse_list(self, m: re.Match[str], state: mistune.BlockState) -> int:
+        # Most lists are plain, and mistune would spend half of its time on them.
+        plain = _PLAIN_LIST.match(state.src, m.start())
+        if plain is None:
+            return super().parse_list(m, state)
+        items = [line.partition(" ")[2] for line in plain["items"][:-1].split("\n")]
+        state.append_token({"type": "plain_list", "items": items})
+        return plain.end()
 
     def parse_atx_heading(self, m: re.Match[str], state: mistune.BlockState) -> int:
         # Mistune takes quadratic time over a run of blanks, in search of closing hashes.

@@ -38,6 +38,10 @@ def _leaves(
                 source = source or copies[id(tokens)].split("\n")
                 for item, offset in _items(token, source, copies):
                     yield from _leaves(item, first + offset, (*containers, "list"), copies)
+            case "plain_list":
+                inside: tuple[Container, ...] = (*containers, "list")
+                for number, text in enumerate(token["items"], line):
+                    yield Block("paragraph", number, number, inside, text, tight=True)
             case "table":
                 yield from _rows(token, line, containers)
             case _:

@@ -48,4 +48,6 @@ def code_spans(line: str) -> Iterator[tuple[int, int]]:
 
 
 def _without_markup(text: str) -> str:
+    if "](" not in text and "<" not in text:
+        return text
     return LEFTOVER_MARKUP.sub("", _LINK.sub(r"\1", text))
