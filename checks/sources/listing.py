@@ -1,14 +1,12 @@
 """The files of a repository, listed once."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import rignore
-
 from checks.sources.git import Git
+from checks.sources.walk import unignored_paths
 
 _SYMLINK_MODE = "120000"
 _SUBMODULE_MODE = "160000"
@@ -77,17 +75,8 @@ def list_with_git(git: Git) -> Listing:
 
 def list_without_git(root: Path) -> Listing:
     """Walks the directory, obeying the `.gitignore` files inside it."""
-    walker = rignore.walk(
-        root,
-        ignore_hidden=False,
-        read_ignore_files=False,
-        read_parents_ignores=False,
-        read_global_git_ignore=False,
-        require_git=False,
-        overrides=["!.git"],
-    )
     files, symlinks = set[str](), set[str]()
-    for path in readable(walker):
+    for path in unignored_paths(root, in_git=False, as_search=False):
         is_symlink = os.path.islink(path)
         if is_symlink or os.path.isfile(path):
             relative = path.relative_to(root).as_posix()
@@ -95,15 +84,3 @@ def list_without_git(root: Path) -> Listing:
             if is_symlink:
                 symlinks.add(relative)
     return Listing(frozenset(files), symlinks=frozenset(symlinks))
-
-
-def readable(walker: Iterator[Path | None]) -> Iterator[Path]:
-    """A walk's paths, going on past the directories that it may not enter."""
-    while True:
-        try:
-            path = next(walker, None)
-        except OSError:
-            continue
-        if path is None:
-            return
-        yield path
