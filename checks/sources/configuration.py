@@ -19,18 +19,22 @@ def parse_config(text: str) -> Config:
     except Unreadable as error:
         raise Refusal(f"{CONFIG_FILE}:{error.line or 1}: {error.cause}") from error
     try:
-        config = Config.model_validate(_without_nulls(root.plain()) or {})
+        config = Config.model_validate({} if root.kind == "null" else _without_nulls(root.plain()))
     except ValidationError as error:
         raise Refusal(" ".join(_described(found, root) for found in error.errors()[:5])) from error
     _check_rule_names(config, root)
     return config
 
 
-def _without_nulls(value: Any) -> Any:
-    # A key whose entries are all commented out means the same as no key.
-    if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return value
+def _without_nulls(value: Any, location: tuple[str, ...] = ()) -> Any:
+    # A known key whose entries are all commented out means the same as no key.
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: _without_nulls(item, (*location, key))
+        for key, item in value.items()
+        if item is not None or key not in _keys_at(location)
+    }
 
 
 def _described(error: ErrorDetails, root: Node) -> str:

@@ -3,6 +3,7 @@
 `benchmarks/fit_estimate.py` fits the weights to ctok and reports the held-out error.
 """
 
+import math
 import string
 
 _CLASSES = {
@@ -54,6 +55,8 @@ _WEIGHTS: tuple[tuple[bytes, float, float], ...] = (
     (b"aaaaa", -0.713, -0.443),
     (b"th", -0.599, -0.575),
 )
+_MOST_BYTES_PER_TOKEN = 64
+"""A floor, since some weights are negative and degenerate text could sum to nothing."""
 _ENGLISH = b"th"
 """Sought in the text itself: English takes fewer tokens than other languages in its alphabet."""
 
@@ -66,4 +69,4 @@ def run_counts(data: bytes) -> dict[bytes, int]:
 def estimate_tokens(data: bytes, *, legacy: bool = False) -> int:
     counts = run_counts(data)
     total = sum(counts[run] * (old if legacy else new) for run, new, old in _WEIGHTS)
-    return max(round(total), 1) if data else 0
+    return max(round(total), math.ceil(len(data) / _MOST_BYTES_PER_TOKEN))

@@ -1,0 +1,100 @@
+import threading
+
+import anyio
+import pytest
+
+from checks.core.report import Report
+from mcp_server.tool import Arguments, Strings, Tool
+
+
+class EchoArguments(Arguments):
+    paths: Strings = ()
+
+
+def tool(run):
+    return Tool(
+        name="t", title="T", description="d", arguments=EchoArguments, result=Report, run=run
+    )
+
+
+def echo(arguments, call):
+    return Report(audit="echo", headline=f"{arguments.paths} {arguments.limit}")
+
+
+@pytest.mark.parametrize("paths", [["a.md"], '["a.md"]', "a.md"])
+async def test_p4_lists_and_numbers_are_accepted_as_text(folder, paths):
+    async with folder.client([tool(echo)]) as client:
+        result = await client.call_tool("t", {"paths": paths, "limit": "5", "match": None})
+    assert result.structured_content["headline"] == "['a.md'] 5"
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("t", {"pth": "."}, "no argument 'pth'. Did you mean 'path'? Its arguments are: path,"),
+        ("t", {"limit": "many"}, "limit: Input should be a valid integer"),
+        ("tt", {}, "No tool is named 'tt'"),
+    ],
+)
+async def test_p4_a_wrong_call_is_refused_by_name(folder, name, arguments, message):
+    async with folder.client([tool(echo)]) as client:
+        result = await client.call_tool(name, arguments)
+    assert result.is_error
+    assert message in result.content[0].text
+
+
+async def test_a_bug_in_one_call_is_an_error_that_quotes_nothing(folder):
+    def fail(arguments, call):
+        raise KeyError("private")
+
+    async with folder.client([tool(fail)]) as client:
+        result = await client.call_tool("t", {})
+    assert result.is_error
+    assert "KeyError" in result.content[0].text
+    assert "private" not in result.content[0].text
+
+
+async def test_long_work_reports_progress_and_stops_when_cancelled(folder):
+    stopped, messages = threading.Event(), []
+
+    def work(arguments, call):
+        try:
+            while not stopped.wait(0.01):
+                call.progress("Reading", 1, 2)
+        finally:
+            stopped.set()
+
+    async with folder.client([tool(work)]) as client:
+        with anyio.move_on_after(30) as scope:
+
+            async def cancel(progress, total, message):
+                messages.append(message)
+                scope.cancel()
+
+            await client.call_tool("t", {}, progress_callback=cancel)
+        was_stopped = await anyio.to_thread.run_sync(stopped.wait, 30)
+        stopped.set()
+    assert was_stopped
+    assert messages[0] == "Reading (1 of 2)"
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_p1_p2_p3_the_real_server_outlives_bad_calls_and_bad_names(project, mode):
+    project.commit({"CLAUDE.md": "Be brief.\n", ".claude/rules/bad\udcff\x1b[31m.md": "A rule.\n"})
+    async with project.stdio_client(mode) as client:
+        missing = await client.call_tool("context_cost", {"path": "nowhere"})
+        result = await client.call_tool("context_cost", {})
+        again = await client.call_tool("context_cost", {"section": "largest"})
+    assert missing.is_error
+    assert "nowhere: no such file" in missing.content[0].text
+    report = result.structured_content
+    assert ".claude/rules/bad\ufffd\ufffd[31m.md" in [item["path"] for item in report["items"]]
+    assert str(report["resident_tokens"]) in report["headline"]
+    assert len(again.structured_content["largest"]) == 2
+
+
+async def test_the_default_path_is_the_sessions_directory(project):
+    project.commit({"pkg/CLAUDE.md": "Be brief.\n"})
+    async with project.stdio_client(CLAUDE_PROJECT_DIR=str(project.root / "pkg")) as client:
+        report = (await client.call_tool("context_cost", {})).structured_content
+    assert report["items"][0]["loads"] == "start"
