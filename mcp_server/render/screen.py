@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 Cell = str | int | None
 """An integer is set right with separators. None is unknown, which never reads as zero."""
 
-_PLAIN_WIDTH = 100
+_PLAIN_WIDTH = 2_000
 _BAR_STEPS = " ▏▎▍▌▋▊▉█"
 _SEVERITY_STYLES = {"P0": "bold red", "P1": "red", "P2": "yellow", "P3": "cyan"}
 
@@ -107,8 +107,12 @@ class Screen:
                 self.note(finding.evidence, indent=5)
             if finding.fix:
                 self.line(f"Fix: {finding.fix}", "green", indent=5)
-        if limit is not None and len(findings) > limit:
-            self.note(f"and {len(findings) - limit:,} more; --json lists them all")
+        self.more(len(findings) - len(findings[:limit]))
+
+    def more(self, left_out: int) -> None:
+        """Ends a list that was cut short, if it was."""
+        if left_out > 0:
+            self.note(f"and {left_out:,} more; --json lists them all")
 
     def footer(self, report: Report, limit: int = 10) -> None:
         """What was not checked and what was hidden, so that neither passes for clean."""
@@ -116,8 +120,7 @@ class Screen:
             self.heading("Not measured")
         for gap in report.not_measured[:limit]:
             self.line(f"{gap.what}: {gap.reason}", indent=2)
-        if len(report.not_measured) > limit:
-            self.note(f"and {len(report.not_measured) - limit:,} more; --json lists them all")
+        self.more(len(report.not_measured) - limit)
         if report.suppressed:
             self.line()
             self.note(f"{counted(report.suppressed, 'finding')} suppressed.", indent=0)

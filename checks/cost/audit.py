@@ -1,0 +1,77 @@
+"""`ctxscope cost`: what a session carries before the first prompt."""
+
+from collections import Counter
+
+from checks.claude import CLIENT_VERSION
+from checks.claude.models import model_profile
+from checks.core.report import NotMeasured
+from checks.core.text import counted
+from checks.cost.largest import find_largest
+from checks.cost.levers import rank_levers
+from checks.cost.load_map import measure_load_map
+from checks.cost.observed import observe
+from checks.cost.reach import measure_reach
+from checks.cost.report import CostOptions, CostReport
+from checks.cost.servers.lists import read_saved_lists
+from checks.cost.servers.measure import measure_servers
+from checks.sessions.history import session_history
+from checks.sources.repository import Repository
+from checks.sources.tokens import TokenCounter, token_counter
+
+
+def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
+    """Raises `Refusal`."""
+    profile = model_profile(options.model)
+    counter = token_counter(options.tokenizer, profile.vocabulary)
+    saved = read_saved_lists(options.tools, repository.environment)
+    load_map = measure_load_map(repository, counter, profile)
+    servers = measure_servers(repository, counter, profile, saved)
+    history = session_history(repository, profile.vocabulary)
+
+    by_kind = Counter({"mcp": servers.resident_tokens})
+    for item in load_map.items:
+        by_kind[item.kind] += item.tokens if item.loads == "start" else 0
+    report = CostReport(
+        findings=[*load_map.findings, *servers.findings],
+        not_measured=[*load_map.not_measured, *servers.not_measured, *history.not_measured],
+        resident_tokens=by_kind.total(),
+        lower_bound=bool(servers.unknown),
+        resident_by_kind=dict((+by_kind).most_common()),
+        start=repository.display(repository.start),
+        client_version=CLIENT_VERSION,
+        model=profile.name,
+        tokenizer=counter.description,
+        mcp_mode=servers.mode,
+        mcp_decided_by=servers.decided_by,
+        sessions=len(history.sessions),
+        items=load_map.items,
+        sections=load_map.sections,
+        servers=servers.servers,
+    )
+    if options.files:
+        report = _with_files(report, repository, counter)
+    # After suppression, so that neither speaks of a finding that the repository has hidden.
+    report = repository.conclude(report)
+    levers = rank_levers(report, observe(repository, history, counter))
+    return report.model_copy(update={"headline": _headline(report), "levers": levers})
+
+
+def _with_files(report: CostReport, repository: Repository, counter: TokenCounter) -> CostReport:
+    reach, unwalked = measure_reach(repository, counter)
+    largest, unread = find_largest(repository, counter)
+    gaps = [*report.not_measured, *unwalked, *unread]
+    if repository.git_problem:
+        reason = f"{repository.git_problem}, so the largest files are chosen from all files"
+        gaps.append(NotMeasured(what="which files are tracked", reason=reason))
+    return report.model_copy(update={"reach": reach, "largest": largest, "not_measured": gaps})
+
+
+def _headline(report: CostReport) -> str:
+    bound = "at least " if report.lower_bound else ""
+    found = counted(len(report.findings), "finding") if report.findings else "no findings"
+    if never := sum(item.loads == "never" for item in report.items):
+        found = f"{counted(never, 'file never loads', 'files never load')}, {found}"
+    return (
+        f"A session starts with {bound}{counted(report.resident_tokens, 'token')} of context, "
+        f"besides Claude Code's own prompt and tools; {found}."
+    )

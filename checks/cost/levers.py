@@ -1,0 +1,155 @@
+"""The changes that could save most, one for each source of cost."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from checks.claude.search import GLOB_IGNORE_SWITCH, READ_LIMIT_TOKENS, offers_glob
+from checks.core.text import counted
+from checks.cost import rules
+from checks.cost.items import Item
+from checks.cost.observed import Observed
+from checks.cost.report import NO_HISTORY, CostReport, LargeFile, Lever, Reach, Shape
+from checks.cost.sections import LARGE_FILE_TOKENS
+from checks.cost.servers.report import Server
+
+AMPLE_DESCRIPTION_CHARS = 300
+"""Enough to say what a skill does and when to use it."""
+
+_LISTED_KINDS = ("skill", "command", "agent")
+_ACCIDENTS = frozenset(
+    rule.id
+    for rule in (
+        rules.RULE_WITHOUT_PATHS,
+        rules.BROKEN_RULE_FRONTMATTER,
+        rules.IMPORT_IN_CONDITIONAL_RULE,
+        rules.DUPLICATE_TEXT,
+        rules.IMPORTED_ENV_FILE,
+    )
+)
+
+
+@dataclass(frozen=True)
+class _Potential:
+    current: int | None
+    gain: int | None
+    confidence: Literal["high", "medium", "low"]
+    fix: str
+
+
+def rank_levers(report: CostReport, observed: Observed | None) -> list[Lever]:
+    """By shape, then by what past sessions paid, then by the estimated gain."""
+    seen = observed or Observed()
+    at_start = [item for item in report.items if item.loads == "start"]
+    rows: list[tuple[str, Shape, _Potential, int]] = [
+        ("MCP schemas", "recurring", _schemas(report), seen.schemas),
+        ("instruction files", "once", _instructions(report, at_start), seen.instructions),
+        ("skill and agent listings", "once", _listings(at_start, seen), seen.listings),
+        ("re-read files", "conditional", _rereads(observed), seen.rereads),
+    ]
+    if report.reach is not None:
+        generated = [file for file in report.largest if file.generated and file.tokens]
+        read = sum(seen.files.get(file.path, 0) for file in generated)
+        rows.append(("search noise", "conditional", _search(report.reach), seen.searches))
+        rows.append(("generated files", "conditional", _generated(generated), read))
+    rows.sort(key=lambda row: (get_args(Shape).index(row[1]), -row[3], -(row[2].gain or 0)))
+    return [
+        Lever(lever=name, shape=shape, observed=paid if observed else NO_HISTORY, **vars(potential))
+        for name, shape, potential, paid in rows
+    ]
+
+
+def _schemas(report: CostReport) -> _Potential:
+    starting = [server for server in report.servers if server.starts]
+    known = [server for server in starting if server.resident_tokens is not None]
+    current = sum(server.resident_tokens or 0 for server in known)
+    confidence: Literal["high", "low"] = "high" if len(known) == len(starting) else "low"
+    if gain := sum(map(_deferrable, known)):
+        dearest = max(known, key=_deferrable)
+        cause = dearest.decided_by or report.mcp_decided_by
+        return _Potential(current, gain, confidence, f"Defer the tools of {dearest.name}: {cause}.")
+    if len(known) < len(starting):
+        fix = "Measure the servers first, with 'ctxscope mcp --probe'."
+        return _Potential(current if known else None, None, "low", fix)
+    fix = "Every tool is deferred already." if starting else "No MCP server starts."
+    return _Potential(current, 0, "high", fix)
+
+
+def _deferrable(server: Server) -> int:
+    if not server.resident_tool_count or server.if_deferred_tokens is None:
+        return 0
+    return max((server.resident_tokens or 0) - server.if_deferred_tokens, 0)
+
+
+def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
+    files = [item for item in at_start if item.kind not in _LISTED_KINDS]
+    current = _total(files)
+    accidents = [finding for finding in report.findings if finding.rule in _ACCIDENTS]
+    by_accident = min(sum(finding.tokens or 0 for finding in accidents), current)
+    excess = sum(max(item.tokens - LARGE_FILE_TOKENS, 0) for item in files)
+    if by_accident and by_accident >= excess:
+        fix = f"Mend what loads by accident, starting in {accidents[0].path}."
+        return _Potential(current, by_accident, "high", fix)
+    if excess:
+        heaviest = max(files, key=lambda item: item.tokens).path
+        fix = (
+            f"Move the heaviest sections of {heaviest} into rules with paths: or into skills. "
+            "Claude Code's /doctor can propose cuts."
+        )
+        return _Potential(current, excess, "medium", fix)
+    fix = f"No file is over {LARGE_FILE_TOKENS:,} tokens." if files else "No file loads at start."
+    return _Potential(current, 0, "high", fix)
+
+
+def _listings(at_start: Sequence[Item], observed: Observed) -> _Potential:
+    listed = [item for item in at_start if item.kind in _LISTED_KINDS]
+    if unused := [item for item in listed if item.name in observed.unused]:
+        fix = (
+            f"{counted(len(unused), 'entry', 'entries')} went unused. A skill with "
+            "disable-model-invocation: true is unlisted and still runs by name."
+        )
+        return _Potential(_total(listed), _total(unused), "high", fix)
+    if long := [item for item in listed if item.chars > AMPLE_DESCRIPTION_CHARS]:
+        gain = sum(item.tokens * (1 - AMPLE_DESCRIPTION_CHARS / item.chars) for item in long)
+        fix = (
+            f"Shorten {counted(len(long), 'description')} to {AMPLE_DESCRIPTION_CHARS} characters, "
+            f"starting in {max(long, key=lambda item: item.chars).path}."
+        )
+        return _Potential(_total(listed), round(gain), "medium", fix)
+    fix = "The descriptions are short." if listed else "No skill, command or agent is listed."
+    return _Potential(_total(listed), 0, "high", fix)
+
+
+def _search(reach: Reach) -> _Potential:
+    """Priced as one listing of every path that a search meets."""
+    met = reach.all if reach.holds == "all" else reach.unignored
+    current, gain = (files * reach.tokens_per_path for files in (met, met - reach.unignored))
+    if not gain:
+        return _Potential(current, 0, "high", "A search meets no ignored file.")
+    switch = f'set "{GLOB_IGNORE_SWITCH}": "false" under env in .claude/settings.json'
+    shell = "say in the instructions to list files with git ls-files, not find"
+    ignored = counted(met - reach.unignored, "ignored file")
+    fix = f"To skip {ignored}, {switch if offers_glob() else shell}."
+    return _Potential(current, gain, "low", fix)
+
+
+def _generated(files: Sequence[LargeFile]) -> _Potential:
+    """Priced as one Read of each."""
+    if not files:
+        return _Potential(0, 0, "high", "None of the largest files is generated text.")
+    one_read = sum(min(file.tokens or 0, READ_LIMIT_TOKENS) for file in files)
+    fix = f"Add rules such as Read(./{files[0].path}) to permissions.deny in .claude/settings.json."
+    return _Potential(one_read, one_read, "low", fix)
+
+
+def _rereads(observed: Observed | None) -> _Potential:
+    if observed is None:
+        return _Potential(None, None, "low", "Known once Claude Code has run here.")
+    if not observed.most_reread:
+        return _Potential(0, 0, "high", "No file is re-read across sessions.")
+    fix = f"Split or summarise {observed.most_reread}. 'ctxscope sessions' has each verdict."
+    return _Potential(observed.rereads, observed.rereads, "medium", fix)
+
+
+def _total(items: Iterable[Item]) -> int:
+    return sum(item.tokens for item in items)

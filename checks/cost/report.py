@@ -1,0 +1,81 @@
+"""The options and the record of `ctxscope cost`."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from checks.core.report import Model, Report
+from checks.cost.items import Item, Section
+from checks.cost.servers.report import Server
+
+Shape = Literal["recurring", "once", "conditional"]
+NO_HISTORY: Literal["no history"] = "no history"
+
+
+class CostOptions(Model):
+    tokenizer: Literal["auto", "ctok", "estimate"] = "auto"
+    model: str | None = None
+    tools: Sequence[str] = ()
+    """Saved `tools/list` results, each as `NAME=FILE`."""
+    files: bool = True
+    """Whether to measure search reach and the largest files, which walks the whole tree."""
+
+
+class HiddenDirectory(Model):
+    path: str
+    files: int
+
+
+class Reach(Model):
+    all: int
+    unignored: int
+    git_files: int
+    holds: Literal["all", "unignored"]
+    why: str
+    tokens_per_path: int
+    hidden_by_directory: Sequence[HiddenDirectory] = ()
+
+
+class LargeFile(Model):
+    path: str
+    bytes: int
+    tokens: int | None = None
+    """Always estimated. None for a binary."""
+    generated: bool
+    reason: str
+    dense: bool = False
+    """Minified or unspaced text, whose count is less sure."""
+
+
+class Lever(Model):
+    lever: str
+    shape: Shape
+    current: int | None
+    """Tokens today. None where that is unknown."""
+    gain: int | None
+    """The tokens that `fix` could save, at most."""
+    observed: int | Literal["no history"]
+    """The tokens that it put into an average past session."""
+    confidence: Literal["high", "medium", "low"]
+    fix: str
+
+
+class CostReport(Report):
+    audit: str = "cost"
+    resident_tokens: int
+    """Without the client's own system prompt and tools."""
+    lower_bound: bool
+    resident_by_kind: dict[str, int]
+    start: str
+    client_version: str
+    model: str
+    tokenizer: str
+    mcp_mode: Literal["deferred", "resident"]
+    mcp_decided_by: str
+    sessions: int
+    """How many past sessions the levers' `observed` covers."""
+    levers: Sequence[Lever] = ()
+    items: Sequence[Item] = ()
+    sections: Sequence[Section] = ()
+    servers: Sequence[Server] = ()
+    reach: Reach | None = None
+    largest: Sequence[LargeFile] = ()
