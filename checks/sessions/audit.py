@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from checks.claude.models import model_profile
+from checks.claude.models import ModelProfile, model_profile
 from checks.claude.transcripts import project_sessions
 from checks.claude.transcripts.offers import server_of
 from checks.core.errors import Refusal
@@ -45,8 +45,8 @@ def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsR
     """Raises `Refusal` for a date or a model that cannot be read."""
     since = _parse_date(options.since) if options.since else None
     cap = options.sessions or (None if since else DEFAULT_SESSIONS)
-    vocabulary = model_profile(options.model).vocabulary
-    history = session_history(repository, vocabulary, cap=cap, since=since)
+    profile = model_profile(options.model)
+    history = session_history(repository, profile.vocabulary, cap=cap, since=since)
     window = Window.model_validate(
         {
             "sessions": len(history.sessions),
@@ -56,8 +56,9 @@ def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsR
             "available": len(project_sessions(repository).sessions),
         }
     )
-    build = _measured if history.sessions else _without_history
-    return repository.conclude(build(repository, history, window))
+    if not history.sessions:
+        return repository.conclude(_without_history(repository, history, window))
+    return repository.conclude(_measured(repository, history, window, profile))
 
 
 def _parse_date(text: str) -> datetime:
@@ -85,8 +86,10 @@ def _without_history(repository: Repository, history: History, window: Window) -
     )
 
 
-def _measured(repository: Repository, history: History, window: Window) -> SessionsReport:
-    files, unused = file_rows(repository, history), unused_rows(repository, history)
+def _measured(
+    repository: Repository, history: History, window: Window, profile: ModelProfile
+) -> SessionsReport:
+    files, unused = file_rows(repository, history), unused_rows(repository, history, profile)
     main, subagents = history.main, history.subagents
     usage = Usage(**{k: n + getattr(subagents.usage, k) for k, n in asdict(main.usage).items()})
     results = _volume(main.results, subagents.results)
@@ -99,7 +102,7 @@ def _measured(repository: Repository, history: History, window: Window) -> Sessi
         gaps.insert(0, NotMeasured(what="use of files, skills, agents and servers", reason=reason))
     return SessionsReport(
         headline=_headline(window, usage, results, files),
-        findings=[*file_findings(files, history), *unused_findings(repository, unused)],
+        findings=[*file_findings(files, history), *unused_findings(unused)],
         not_measured=gaps,
         window=window,
         usage=usage,

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from checks.claude.instructions import load_instructions
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.text import counted
 from checks.sessions.report import FileRow, Verdict
-from checks.sessions.resident import instruction_texts
 from checks.sessions.rules import REREAD_LARGE_FILE, REREAD_SMALL_FILE
 from checks.sessions.sampling import Sampler
 from checks.sessions.tallies import FileTally, History
@@ -104,4 +104,11 @@ class _Judge:
 
     @cached_property
     def _instructions(self) -> dict[str, str]:
-        return instruction_texts(self._repository)
+        """The text of each file that loads at the start, under its path and its link's target."""
+        repository = self._repository
+        return {
+            repository.display(path): file.text
+            for file in repository.derived(load_instructions).files
+            if file.loads == "start"
+            for path in (file.path, os.path.realpath(file.path))
+        }

@@ -1,7 +1,10 @@
 """Skills, agents and servers that every request carries, and that no session used."""
 
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
+from checks.claude.listings import Listed, fit_listing, load_agents
+from checks.claude.models import ModelProfile
 from checks.claude.transcripts import Snapshot, latest_snapshot
 from checks.claude.transcripts.offers import server_label, server_of
 from checks.core.report import Finding
@@ -15,42 +18,75 @@ SESSIONS_FOR_ADVICE = 10
 TOKENS_FOR_ADVICE = 100
 
 
-def unused_rows(repository: Repository, history: History) -> tuple[UnusedRow, ...]:
+class _Resident(NamedTuple):
+    kind: Literal["skill", "agent", "server"]
+    name: str
+    spellings: tuple[str, ...]
+    """How a call may name it. The first is how it is offered."""
+    text: str
+    path: str | None = None
+
+
+def unused_rows(
+    repository: Repository, history: History, profile: ModelProfile
+) -> tuple[UnusedRow, ...]:
     """Only what was on offer in a session that called tools: nothing else is evidence."""
-    snapshot = latest_snapshot(repository)
-    if snapshot is None:
+    if not history.working:
         return ()
-    estimate, rows = token_counter("estimate", history.vocabulary).estimate, []
-    for label, (name, text) in _servers(snapshot).items():
-        sessions = len(history.offered_in.get(("server", label), set()) & history.working)
-        if sessions and ("server", label) not in history.invoked:
+    estimate, rows = token_counter("estimate", profile.vocabulary).estimate, []
+    for kind, name, spellings, text, path in _residents(repository, profile):
+        sessions = len(history.offered_in.get((kind, spellings[0]), set()) & history.working)
+        if sessions and not any((kind, spelling) in history.invoked for spelling in spellings):
+            tokens = estimate(text)
             rows.append(
-                UnusedRow(kind="server", name=name, tokens=estimate(text), sessions=sessions)
+                UnusedRow(kind=kind, name=name, tokens=tokens, sessions=sessions, path=path)
             )
     return tuple(sorted(rows, key=lambda row: (-row.tokens, row.kind, row.name)))
 
 
-def unused_findings(repository: Repository, rows: tuple[UnusedRow, ...]) -> Iterator[Finding]:
+def unused_findings(rows: tuple[UnusedRow, ...]) -> Iterator[Finding]:
     for row in rows:
         if row.sessions >= SESSIONS_FOR_ADVICE and row.tokens >= TOKENS_FOR_ADVICE:
             message = (
                 f"The {row.kind} '{row.name}' was on offer in {row.sessions:,} sessions that "
                 "called tools, and none of them used it."
             )
+            path = row.path or "."
             yield Finding.of(
-                UNUSED_EXTENSION, row.path or ".", None, message, target=row.name, tokens=row.tokens
+                UNUSED_EXTENSION, path, None, message, target=row.name, tokens=row.tokens
             )
 
 
-def _servers(snapshot: Snapshot) -> dict[str, tuple[str, str]]:
-    """By label: the server's name, and all the text that it adds to a request."""
+def _residents(repository: Repository, profile: ModelProfile) -> Iterator[_Resident]:
+    """Skills and agents come from today's files, which leaves out the client's own."""
+    for skill in fit_listing(repository, profile).entries:
+        if skill.loads == "start":
+            path = repository.display(skill.path)
+            yield _Resident("skill", skill.name, _skill_spellings(skill), skill.line, path)
+    for agent in repository.derived(load_agents).entries:
+        if agent.loads == "start":
+            path = repository.display(agent.path)
+            yield _Resident("agent", agent.name, (agent.name,), agent.line, path)
+    if snapshot := latest_snapshot(repository):
+        yield from _servers(snapshot)
+
+
+def _skill_spellings(skill: Listed) -> tuple[str, ...]:
+    """A skill also answers to its `name:`, and a plugin's to its name without the plugin's."""
+    alias = skill.source.frontmatter.fields.get("name")
+    bare = skill.name.partition(":")[2] if skill.scope == "plugin" else None
+    return (skill.name, *(name for name in (alias, bare) if name and isinstance(name, str)))
+
+
+def _servers(snapshot: Snapshot) -> Iterator[_Resident]:
     names = {server_label(name): name for name in snapshot.server_instructions}
-    parts = {server_label(name): [text] for name, text in snapshot.server_instructions.items()}
-    for tool in snapshot.resident_tools or ():
-        if label := server_of(tool.name):
-            parts.setdefault(label, []).append(tool.as_sent)
-            names.setdefault(label, tool.server or label)
-    for name in sorted(snapshot.deferred_names):
+    parts = {label: [snapshot.server_instructions[name]] for label, name in names.items()}
+    resident = {tool.name: tool for tool in snapshot.resident_tools or ()}
+    for name in sorted(resident.keys() | snapshot.deferred_names):
         if label := server_of(name):
-            parts.setdefault(label, []).append(name)
-    return {label: (names.get(label, label), "\n".join(texts)) for label, texts in parts.items()}
+            tool = resident.get(name)
+            parts.setdefault(label, []).append(tool.as_sent if tool else name)
+            if tool and tool.server:
+                names[label] = tool.server
+    for label, texts in parts.items():
+        yield _Resident("server", names.get(label, label), (label,), "\n".join(texts))

@@ -106,3 +106,4 @@ def test_figures_match_the_requests(claude, tmp_path):
     assert record["lines"]["damaged"] == record["lines"]["unknown"] == 0
     injected = {"instructions", "nested_memory", "agent_report", "compact_summary"}
     assert injected <= set(by(record["injected"], "kind", "count"))
+    assert [row["name"] for row in record["unused"]] == ["ship"]

@@ -1,0 +1,186 @@
+"""Holds the load map against what the newest session really loaded. The transcript wins."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from checks.claude import CLIENT_VERSION
+from checks.claude.listings.builtin import RESERVED_NAMES
+from checks.claude.settings import load_settings
+from checks.claude.sources import real_path
+from checks.claude.transcripts import LoadedFile, Snapshot, latest_snapshot
+from checks.core.errors import Unreadable
+from checks.core.report import Finding
+from checks.core.text import excerpt
+from checks.cost.items import Item
+from checks.sessions.rules import LOAD_MAP_MISMATCH
+from checks.sources.files import read_bytes
+from checks.sources.repository import Repository
+from checks.sources.tokens import TokenCounter
+
+_FILE_KINDS = ("instructions", "rule", "import", "memory")
+_SCOPES = {"Managed": "managed", "User": "user", "Local": "local", "AutoMem": "user"}
+_SIZE_TOLERANCE = 0.02
+_WHITESPACE_CHARS = 8
+
+
+@dataclass(frozen=True)
+class Evidence:
+    items: tuple[Item, ...]
+    """The load map's rows in their order, corrected, and then any file that it lacked."""
+    findings: tuple[Finding, ...] = ()
+    """One for each corrected row, at its path."""
+
+
+class _Correction(NamedTuple):
+    predicted: Item | None
+    observed: Item
+
+
+def weigh_evidence(
+    repository: Repository, items: Sequence[Item], counter: TokenCounter
+) -> Evidence:
+    """Without a session that started in the same directory on the same files, nothing changes."""
+    snapshot = latest_snapshot(repository, started_in=repository.start)
+    if snapshot is None:
+        return Evidence(tuple(items))
+    corrections = list(_Comparison(repository, snapshot, counter).corrections(items))
+    replaced = {id(predicted): observed for predicted, observed in corrections}
+    added = [observed for predicted, observed in corrections if predicted is None]
+    return Evidence(
+        (*(replaced.get(id(item), item) for item in items), *added),
+        tuple(_finding(snapshot, *correction) for correction in corrections),
+    )
+
+
+class _Comparison:
+    def __init__(self, repository: Repository, snapshot: Snapshot, counter: TokenCounter) -> None:
+        self._repository, self._snapshot, self._counter = repository, snapshot, counter
+        self._why = f"as recorded by {_client(snapshot)} on {snapshot.started:%Y-%m-%d}"
+
+    def corrections(self, items: Sequence[Item]) -> Iterator[_Correction]:
+        snapshot, repository = self._snapshot, self._repository
+        files = [item for item in items if item.kind in _FILE_KINDS]
+        expects_claude_md = any(i.loads == "start" and i.path.endswith("CLAUDE.md") for i in files)
+        if snapshot.instructions == () and expects_claude_md:
+            return  # Every release loads that file, so a flag turned loading off for this one run.
+        if self._changed(layer.path for layer in repository.derived(load_settings).layers):
+            return
+        if snapshot.instructions is not None:
+            yield from self._files(files, snapshot.instructions)
+        skills = [item for item in items if item.kind in ("skill", "command")]
+        yield from self._listing(skills, snapshot.skills, RESERVED_NAMES)
+        agents = [item for item in items if item.kind == "agent"]
+        yield from self._listing(agents, snapshot.agents, snapshot.built_in_agents)
+
+    def _files(self, items: list[Item], loaded: Sequence[LoadedFile]) -> Iterator[_Correction]:
+        # Sessions write to their own memory, which decides nothing about the other files.
+        deciding = [self._location(item) for item in items if item.kind != "memory"]
+        if self._changed([*deciding, *(file.path for file in loaded if file.kind != "AutoMem")]):
+            return
+        observed = {real_path(file.path): file for file in loaded}
+        predicted: dict[Path, Item] = {}
+        for item in sorted(items, key=lambda item: item.loads != "start"):
+            predicted.setdefault(real_path(self._location(item)), item)
+        for path in predicted | observed:
+            known, file = predicted.get(path), observed.get(path)
+            if not self._changed([path]) and (row := self._file_row(known, file)):
+                yield _Correction(known, row)
+
+    def _file_row(self, item: Item | None, file: LoadedFile | None) -> Item | None:
+        """The row as the transcript has it, or None where the two agree."""
+        if file is None:
+            return self._absent(item) if item and item.loads == "start" else None
+        if item and item.loads == "start":
+            allowed = max(item.chars * _SIZE_TOLERANCE, _WHITESPACE_CHARS)
+            # Memory is recorded before the client quotes its lines.
+            if item.kind == "memory" or abs(file.chars - item.chars) <= allowed:
+                return None
+        try:
+            text = read_bytes(file.path).decode("utf-8", "replace")
+        except Unreadable:
+            return None
+        tokens = round(self._counter.count(text) * file.chars / max(len(text), 1))
+        fields: dict[str, Any] = {
+            "kind": "memory" if file.kind == "AutoMem" else "instructions",
+            "path": self._repository.display(file.path),
+            "scope": _SCOPES.get(file.kind, "project"),
+        }
+        return Item(**(dict(item) if item else fields) | self._at_start(file.chars, tokens))
+
+    def _listing(
+        self, items: list[Item], lines: Mapping[str, str] | None, built_in: frozenset[str]
+    ) -> Iterator[_Correction]:
+        """Only presence is compared: a line's length depends on that session's model."""
+        if lines is None:
+            return
+        # A name in the listing proves nothing about a file that shares it with another.
+        claimed = {*built_in, *(item.name for item in items if item.loads != "never")}
+        wrong = [
+            item
+            for item in items
+            if (item.loads == "start" and item.name not in lines)
+            or (item.name in lines and item.name not in claimed)
+        ]
+        if not wrong or self._changed(map(self._location, items)):
+            return
+        for item in {item.name or "": item for item in reversed(wrong)}.values():
+            if item.loads == "start":
+                yield _Correction(item, self._absent(item))
+            else:
+                line = lines[item.name or ""]
+                update = self._at_start(len(line), self._counter.count(line))
+                yield _Correction(item, item.model_copy(update=update))
+
+    def _at_start(self, chars: int, tokens: int) -> dict[str, Any]:
+        return {"loads": "start", "why": self._why, "chars": chars, "tokens": tokens}
+
+    def _absent(self, item: Item) -> Item:
+        return item.model_copy(update={"loads": "never", "why": self._why, "chars": 0, "tokens": 0})
+
+    def _location(self, item: Item) -> Path:
+        if item.path.startswith("~/"):
+            return self._repository.environment.locate(item.path)
+        return self._repository.root / item.path
+
+    def _changed(self, paths: Iterable[Path]) -> bool:
+        started = self._snapshot.started.timestamp()
+        return any(_changed_since(path, started) for path in paths)
+
+
+def _changed_since(path: Path, time: float) -> bool:
+    try:
+        status, link, folder = os.stat(path), os.lstat(path), os.stat(path.parent)
+    except (OSError, ValueError):
+        return True
+    # A move keeps a file's time of modification, but stamps its folder.
+    was_moved_here = time < link.st_ctime <= folder.st_mtime
+    return was_moved_here or max(status.st_mtime, link.st_mtime) > time
+
+
+def _client(snapshot: Snapshot) -> str:
+    return f"Claude Code {excerpt(snapshot.version or 'of unknown version', 30)}"
+
+
+def _finding(snapshot: Snapshot, predicted: Item | None, observed: Item) -> Finding:
+    if observed.loads != "start":
+        did, expected = "did not load this at the start", "it does"
+    elif predicted and predicted.loads == "start":
+        did = f"loaded {observed.chars:,} characters of this"
+        expected = f"it loads {predicted.chars:,}"
+    else:
+        did, expected = "loaded this at the start", "it does not"
+    return Finding.of(
+        LOAD_MAP_MISMATCH,
+        observed.path,
+        None,
+        f"{_client(snapshot)} {did}. In ctxscope's model of {CLIENT_VERSION} {expected}.",
+        target=observed.name or observed.path,
+        evidence=(
+            f"The session of {snapshot.started:%Y-%m-%d %H:%M} UTC. No file has changed since, "
+            "so this report follows its transcript."
+        ),
+        tokens=abs(observed.tokens - (predicted.tokens if predicted else 0)),
+    )
