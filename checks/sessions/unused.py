@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from checks.claude.listings import Listed, fit_listing, load_agents
-from checks.claude.models import ModelProfile
+from checks.claude.models import ModelProfile, model_profile
 from checks.claude.transcripts import Snapshot, latest_snapshot
 from checks.claude.transcripts.offers import server_label, server_of
 from checks.core.report import Finding
@@ -28,13 +28,13 @@ class _Resident(NamedTuple):
 
 
 def unused_rows(
-    repository: Repository, history: History, profile: ModelProfile
+    repository: Repository, history: History, profile: ModelProfile | None = None
 ) -> tuple[UnusedRow, ...]:
     """Only what was on offer in a session that called tools: nothing else is evidence."""
     if not history.working:
         return ()
-    estimate, rows = token_counter("estimate", profile.vocabulary).estimate, []
-    for kind, name, spellings, text, path in _residents(repository, profile):
+    estimate, rows = token_counter("estimate", history.vocabulary).estimate, []
+    for kind, name, spellings, text, path in _residents(repository, profile or model_profile()):
         sessions = len(history.offered_in.get((kind, spellings[0]), set()) & history.working)
         if sessions and not any((kind, spelling) in history.invoked for spelling in spellings):
             tokens = estimate(text)
