@@ -3,6 +3,7 @@
 import logging
 from concurrent.futures import wait
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -49,7 +50,7 @@ async def _probe(launch: Launch, seconds: float, turns: anyio.Semaphore) -> Tool
     statuses: list[int] = []
     is_local = launch.entry.transport == "stdio"
     transport = stdio_transport(launch) if is_local else http_transport(launch.entry, statuses)
-    listing = _Listing()
+    listing = _Listing(launch.cwd)
     async with turns:
         try:
             with anyio.move_on_after(seconds):
@@ -61,13 +62,20 @@ async def _probe(launch: Launch, seconds: float, turns: anyio.Semaphore) -> Tool
 
 
 class _Listing:
-    def __init__(self) -> None:
+    def __init__(self, root: Path) -> None:
         self.result: ToolList | None = None
+        self._root = root
         self._tools: list[Any] = []
 
     async def fetch(self, transport: Any) -> None:
-        identity = types.Implementation(name="ctxscope", version=__version__)
-        async with Client(transport, client_info=identity, middleware=[self._keep]) as client:
+        async with Client(
+            transport,
+            client_info=types.Implementation(name="ctxscope", version=__version__),
+            middleware=[self._keep],
+            # Claude Code offers both, and some servers list more tools to a client that does.
+            list_roots_callback=self._roots,
+            elicitation_callback=_decline,
+        ) as client:
             if client.server_capabilities.tools is not None:
                 await self._follow_pages(client)
             instructions = client.instructions or ""
@@ -81,6 +89,9 @@ class _Listing:
                 raise Failure("the pages of its tool list do not end")
             seen.add(cursor)
 
+    async def _roots(self, context: Any) -> types.ListRootsResult:
+        return types.ListRootsResult.model_validate({"roots": [{"uri": self._root.as_uri()}]})
+
     async def _keep(self, message: Any, call_next: Any) -> Any:
         """Takes the tools as sent. The SDK refuses a list for one bad tool; the client does not."""
         result = await call_next(message)
@@ -88,3 +99,7 @@ class _Listing:
             return result
         self._tools += result["tools"]
         return result | {"tools": []}
+
+
+async def _decline(context: Any, params: Any) -> types.ElicitResult:
+    return types.ElicitResult(action="decline")

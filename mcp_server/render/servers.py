@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.cost.servers.report import Server, ServersReport
 from mcp_server.render.screen import Cell, Screen, bar
@@ -22,7 +23,7 @@ def render(report: ServersReport, screen: Screen) -> None:
     if report.findings:
         screen.heading("Findings")
         screen.findings(report.findings, limit=20)
-    screen.footer(report, limit=20)
+    screen.footer(report.model_copy(update={"not_measured": _merged(report.not_measured)}), 20)
     if any(server.tools for server in report.servers):
         screen.line()
         modelled = f"Modelled on Claude Code {report.client_version} with {report.model}."
@@ -40,23 +41,32 @@ def render_servers(servers: Sequence[Server], screen: Screen) -> None:
         ">tokens": [server.resident_tokens for server in servers],
     }
     if total:
-        columns[""] = [bar(server.resident_tokens or 0, total, width=10) for server in servers]
-        columns[">deferred"] = [_figure(s, s.if_deferred_tokens) for s in servers]
-        columns[">resident"] = [_figure(s, s.if_resident_tokens) for s in servers]
+        columns[""] = [bar(server.resident_tokens or 0, total, width=8) for server in servers]
+        columns[">if deferred"] = [_figure(s, s.if_deferred_tokens) for s in servers]
+        columns[">if resident"] = [_figure(s, s.if_resident_tokens) for s in servers]
     if any(server.calls is not None for server in servers):
         columns[">calls"] = [_figure(server, server.calls) for server in servers]
     screen.table(list(columns), zip(*columns.values(), strict=True))
-    if total:
-        screen.note("Tokens are today's; deferred and resident are what each mode would cost.")
     for server in servers:
         if remarks := [remark for remark in (server.note, server.decided_by) if remark]:
             screen.note(f"{server.name}: {'; '.join(remarks)}.")
-    if any(server.state == "pending approval" for server in servers):
-        screen.note("A server pending approval is counted: 'claude -p' starts it unasked.")
+    if any(server.state == "pending approval" and server.resident_tokens for server in servers):
+        screen.note("A pending server costs this once approved, and always under 'claude -p'.")
     for source, label in _SOURCES.items():
         if times := [s.source_time for s in servers if s.source == source and s.source_time]:
             names = ", ".join(server.name for server in servers if server.source == source)
             screen.note(f"From {label} of {min(times)[:16].replace('T', ' ')} UTC: {names}.")
+
+
+def _merged(gaps: Sequence[NotMeasured]) -> list[NotMeasured]:
+    """One line for all that is unmeasured for the same reason."""
+    subjects: dict[str, list[str]] = {}
+    for gap in gaps:
+        subjects.setdefault(gap.reason, []).append(gap.what)
+    return [
+        NotMeasured(what=", ".join(whats).replace(", MCP server ", ", "), reason=reason)
+        for reason, whats in subjects.items()
+    ]
 
 
 def _figure(server: Server, value: int | None) -> Cell:

@@ -97,7 +97,7 @@ def test_j2_broken_user_state_never_reads_as_nothing_configured(project):
         ({**DB, "env": {"PORT": 5432}}, '"env" is not an object of strings', 5),
         ({**DB, "alwaysLoad": "true"}, '"alwaysLoad" is not true or false', 5),
         ({**DB, "timeout": 0}, '"timeout" is not a number', 5),
-        ({"command": ""}, '"command" is missing or empty', 4),
+        ({"command": ""}, '"command" is empty', 4),
         (None, "not an object", 3),
     ],
 )
@@ -152,12 +152,25 @@ def test_keys_of_other_editors_are_reported_where_they_mean_something(project):
         "off": DB | {"disabled": True},
         "on": DB | {"disabled": False, "cwd": "."},
         "moved": DB | {"cwd": "tools"},
+        "authors": DB | {"cwd": "/home/someone/project"},
     }
-    found = configure(project, servers).record("mcp")["findings"]
+    found = configure(project, servers).write({"tools/run": ""}).record("mcp")["findings"]
     assert [(f["rule"], f["target"]) for f in found] == [
         ("ignored-mcp-key", "off:disabled"),
         ("ignored-mcp-key", "moved:cwd"),
     ]
+
+
+@pytest.mark.parametrize("wrap", [lambda servers: {"mcpServers": servers}, dict])
+def test_a_plugins_own_repository_may_write_its_file_for_the_plugin(project, wrap):
+    project.write({".mcp.json": as_file(wrap({"db": {"command": "${CLAUDE_PLUGIN_ROOT}/run"}}))})
+    assert len(rules_of(project.record("mcp"))) == 1
+    assert rules_of(project.write({".claude-plugin/plugin.json": "{}"}).record("mcp")) == []
+
+
+def test_an_empty_url_is_a_placeholder(project):
+    record = configure(project, {"crm": {"type": "http", "url": ""}}).record("mcp")
+    assert (states(record), rules_of(record)) == ([("project", "disabled")], [])
 
 
 def test_j4_the_local_entry_wins_whole(project):

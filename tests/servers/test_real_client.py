@@ -113,10 +113,11 @@ def test_odd_names_and_schemas(claude, project):
         tool("array", inputSchema={"type": "array"}),
     ]
     servers = {"my.srv ": Mock(project, tools), "claude.ai My  App": Mock(project, [tool("t")])}
+    servers["asks"] = Mock(project, interactive_tools=[tool("only_if_the_client_can_ask")])
     configure(project, {name: mock.entry() for name, mock in servers.items()})
     record = project.record("mcp", "--probe", "--trust", **{SEARCH: "false"})
     assert reported(record) == sent(first_request(claude, project, **{SEARCH: "false"}))
-    assert len(reported(record)[0]) == 14
+    assert len(reported(record)[0]) == 15
 
 
 def test_scopes_plugins_and_invalid_entries(claude, project):

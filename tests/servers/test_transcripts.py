@@ -77,7 +77,7 @@ def test_a_session_that_contradicts_the_settings_is_named_beside_them(project):
     write_session(configure(project, {"db": DB}), deferred("mcp__db__t"), resident())
     record = project.record("mcp", ENABLE_TOOL_SEARCH="false")
     assert record["mode"] == "deferred"
-    assert "would be resident (ENABLE_TOOL_SEARCH is off" in record["decided_by"]
+    assert "would have them resident (ENABLE_TOOL_SEARCH is off" in record["decided_by"]
 
 
 def test_an_old_client_leaves_resident_tools_unmeasured(project):

@@ -18,6 +18,8 @@ def answer(spec, message):
     reply = {"jsonrpc": "2.0", "id": message["id"]}
     params = message.get("params") or {}
     if message["method"] == "initialize":
+        if {"elicitation", "roots"} <= set(params["capabilities"]) and "interactive_tools" in spec:
+            spec["tools"] += spec["interactive_tools"]
         result = {
             "protocolVersion": params["protocolVersion"],
             "capabilities": spec.get("capabilities", {"tools": {}}),

@@ -12,6 +12,7 @@ from checks.claude.servers.approval import (
 )
 from checks.claude.servers.declarations import (
     MANAGED_FILE,
+    PLUGIN_VARIABLES,
     Declaration,
     Declarations,
     read_declarations,
@@ -65,8 +66,9 @@ def variable_value(declaration: Declaration, settings: Settings, name: str) -> s
         return declaration.provided[name]
     variable = without_repository(settings).variable(name)
     # Inside a session we inherit these, but the client itself does not have them.
-    is_ours = name in ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
-    return None if variable is None or (is_ours and variable.layer is None) else variable.value
+    if variable is None or (name in PLUGIN_VARIABLES and variable.layer is None):
+        return None
+    return variable.value
 
 
 class _Resolver:
@@ -101,6 +103,8 @@ class _Resolver:
             return "shadowed", f"the {winner.scope} entry in {path} has the same name"
         if setting := switched_off_by(name, entry, self._settings):
             return "disabled", f"{setting} turns it off"
+        if entry.transport != "stdio" and not entry.url:
+            return "disabled", "its url is empty, which marks a placeholder"
         twin = self._by_endpoint.setdefault(entry.endpoint, declaration)
         if scope == "plugin" and twin is not declaration:
             return "shadowed", f"the {twin.scope} entry '{twin.name}' is the same server"

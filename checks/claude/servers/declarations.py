@@ -20,6 +20,7 @@ Scope = Literal["managed", "local", "project", "user", "plugin"]
 SERVERS_KEY = "mcpServers"
 PROJECT_FILE = ".mcp.json"
 MANAGED_FILE = "managed-mcp.json"
+PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR")
 
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _OBJECT = re.compile(r"\s*\{")
@@ -131,11 +132,9 @@ def _plugin_servers(
     repository: Repository, plugin: Plugin, found: Declarations
 ) -> list[Declaration]:
     folder = re.sub(r"[^A-Za-z0-9_-]", "-", plugin.id)
-    provided = {
-        "CLAUDE_PLUGIN_ROOT": str(plugin.root),
-        "CLAUDE_PLUGIN_DATA": str(repository.environment.config_dir / "plugins" / "data" / folder),
-        "CLAUDE_PROJECT_DIR": str(repository.start),
-    }
+    data = repository.environment.config_dir / "plugins" / "data" / folder
+    directories = map(str, (plugin.root, data, repository.start))
+    provided = dict(zip(PLUGIN_VARIABLES, directories, strict=True))
     by_name = {
         name: (place.at(name), raw)
         for servers, place in _plugin_tables(plugin, found)

@@ -89,6 +89,8 @@ def parse_entry(raw: Any) -> Entry:
     always_load = _checked(raw, "alwaysLoad", _is_boolean, "true or false")
     _checked(raw, "timeout", _is_positive, "a number above zero")
     if transport == "stdio":
+        if raw.get("command") == "":
+            raise InvalidEntry('"command" is empty', "command")
         return Entry(
             transport,
             command=_required(raw, "command"),
@@ -106,8 +108,8 @@ def parse_entry(raw: Any) -> Entry:
 
 def _required(raw: dict[str, Any], key: str) -> str:
     value: str | None = _checked(raw, key, lambda value: isinstance(value, str), "a string")
-    if not value:
-        raise InvalidEntry(f'"{key}" is missing or empty', key)
+    if value is None:
+        raise InvalidEntry(f'"{key}" is missing', key)
     return value
 
 

@@ -20,6 +20,7 @@ SIGN_IN_TOOLS = frozenset({"authenticate", "complete_authentication"})
 
 _CUT_MARK = "… [truncated]"
 _CONNECTOR_PREFIX = "claude.ai "
+_LEADING_KEYS = ("type", "properties", "required")
 _HIDDEN_CATEGORIES = ("Cf", "Co", "Cn")
 _FIRST_EXPONENT_NUMBER = 1e21
 """JavaScript writes a whole number below this without a fraction or an exponent."""
@@ -107,6 +108,7 @@ def capped(text: str, cap: int) -> str:
 
 def _offered(name: str, tool: dict[str, Any], cap: int) -> OfferedTool:
     schema, constraint = flattened(tool["inputSchema"])
+    schema = {key: schema[key] for key in _LEADING_KEYS if key in schema} | schema
     own = tool.get("description")
     description = "\n\n".join(part for part in (constraint, own) if isinstance(part, str) and part)
     sent = capped(description, cap)

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from checks.claude.plugins import MANIFEST
 from checks.claude.servers.configuration import ConfiguredServer, load_configuration, variable_value
-from checks.claude.servers.declarations import SERVERS_KEY, Place
+from checks.claude.servers.declarations import PLUGIN_VARIABLES, SERVERS_KEY, Place
 from checks.claude.servers.entries import Entry
 from checks.claude.settings import Settings, load_settings, read_object
 from checks.core.errors import Unreadable
@@ -45,7 +46,7 @@ def configuration_findings(repository: Repository) -> Iterator[Finding]:
             yield Finding.of(rules.INVALID_MCP_SERVER, path, line, message, target=server.name)
         elif server.starts:
             yield from _unset_variables(repository, server, server.entry, path)
-            yield from _ignored_keys(server, path)
+            yield from _ignored_keys(server, path, repository.start)
 
 
 def list_findings(server: Server, inventory: Inventory, cap: int) -> Iterator[Finding]:
@@ -75,6 +76,8 @@ def _misplaced(repository: Repository) -> Iterator[Finding]:
         return Finding.of(rule, path, line, message, target=SERVERS_KEY, fix=fix)
 
     for place in repository.derived(load_configuration).declarations.unwrapped:
+        if _is_a_plugins(place):
+            continue
         message = f'Claude Code finds no server in this file, which has no "{SERVERS_KEY}" key.'
         yield finding(place, message, f'Put the entries under "{SERVERS_KEY}".')
     for place, servers in _unread_tables(repository):
@@ -88,6 +91,11 @@ def _misplaced(repository: Repository) -> Iterator[Finding]:
                 if is_users
                 else "Move the entries to .mcp.json in the project's root.",
             )
+
+
+def _is_a_plugins(place: Place) -> bool:
+    """A plugin's own repository has a `.mcp.json` that is written for those who install it."""
+    return os.path.isdir(place.path.parent / MANIFEST.parent)
 
 
 def _unread_tables(repository: Repository) -> Iterator[tuple[Place, Any]]:
@@ -117,6 +125,7 @@ def _unset_variables(
         name: (key, *_unset_fault(name, settings))
         for key, name in entry.unset_variables(lookup)
         if key != "args" or not (is_shell or name in entry.env)
+        if name not in PLUGIN_VARIABLES or not _is_a_plugins(server.declaration.place)
     }
     foreign = {
         name: (key, "is another editor's syntax", "Write ${NAME} for an environment variable.")
@@ -147,11 +156,14 @@ def _unset_fault(name: str, settings: Settings) -> tuple[str, str]:
     return "is not set", f"Export it, or give it a default: ${{{excerpt(name)}:-default}}."
 
 
-def _ignored_keys(server: ConfiguredServer, path: str) -> Iterator[Finding]:
+def _ignored_keys(server: ConfiguredServer, path: str, start: Path) -> Iterator[Finding]:
     raw, place = server.declaration.raw, server.declaration.place
     still_starts = ("still starts", "Turn it off in /mcp, or remove the entry.")
     elsewhere = ("runs in the session's directory", "Change directory in the command.")
-    moves = server.declaration.scope == "project" and raw.get("cwd") not in (None, "", ".", "./")
+    # A directory that is not here may well be the project's own on its author's machine.
+    wanted = start / str(raw.get("cwd") or ".")
+    is_elsewhere = os.path.isdir(wanted) and not os.path.samefile(wanted, start)
+    moves = is_elsewhere and server.declaration.scope == "project" and "command" in raw
     for key, is_meant, (effect, fix) in (
         ("disabled", raw.get("disabled") is True, still_starts),
         ("enabled", raw.get("enabled") is False, still_starts),

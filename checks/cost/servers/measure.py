@@ -89,8 +89,8 @@ def _decision(
     if decision.by_size:
         return Decision(recorded, "the recorded session shows which way auto went")
     if sources == {"transcript"}:
-        predicted = f"here they would be {decision.mode} ({decision.decided_by})"
-        return Decision(recorded, f"so it was in the recorded session; {predicted}")
+        predicted = f"one started here would have them {decision.mode} ({decision.decided_by})"
+        return Decision(recorded, f"the recorded session shows it, though {predicted}")
     return decision
 
 

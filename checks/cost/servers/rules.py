@@ -42,7 +42,8 @@ UNSET_MCP_VARIABLE = Rule(
     summary="A server's entry uses a variable that has no value and no default.",
     why="""The server starts anyway and gets the text `${NAME}`, which tends to surface much later
     as a refused login or a missing file. The finding depends on the environment in which ctxscope
-    runs. Arguments are left alone where a shell, or the entry's own `env`, supplies the name.""",
+    runs. Arguments are left alone where a shell, or the entry's own `env`, supplies the name, and
+    so are a plugin's variables in that plugin's own repository.""",
     fix="Export it, set it under `env` in the user's settings, or write `${NAME:-default}`.",
     bad='"args": ["${CLAUDE_PROJECT_DIR}/server.js"]',
     good='"args": ["${CLAUDE_PROJECT_DIR:-.}/server.js"]',
