@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
@@ -27,6 +28,7 @@ class CommandCheck:
         self._repository, self._past, self._checked = repository, past, checked
         self._present = repository.derived(Present)
         self._manifests: dict[str, Manifest] = {}
+        self._unreadable: dict[str, str] = {}
         self._by_family: dict[Family, list[str]] = {}
 
     def run(self, calls: Iterable[Invocation], is_grounded: Callable[[Source], bool]) -> None:
@@ -40,22 +42,25 @@ class CommandCheck:
         removals = self._removals(missing)
         for call, places in missing.items():
             nearest = next((path for path in places if path in self._present.files), None)
-            noun, wording = FAMILIES[call.runner].noun, wording_of(call)
-            evidence = removals.get(call)
-            if evidence is None and not (nearest and call.is_definite):
-                continue
-            self._checked.references += 1
-            is_ours = call.source.is_standing or is_grounded(call.source)
-            is_loose = wording.is_example or wording.says_made or is_stand_in(call.target)
-            if evidence is None and is_ours and not is_loose and call.setting != "text":
-                evidence = f"{nearest} has no such {noun}."
-            if evidence is None or wording.is_optional:
-                self._checked.add_unverified(call)
-            else:
-                problem = f"is not a {noun} that {call.runner} can run"
-                self._checked.findings.append(
-                    call.finding(STALE_COMMAND, problem, evidence=evidence)
-                )
+            if call in removals or (nearest and call.is_definite):
+                self._checked.references += 1
+                is_ours = call.source.is_standing or is_grounded(call.source)
+                self._report(call, removals.get(call), nearest if is_ours else None)
+
+    def _report(self, call: Invocation, removal: str | None, manifest: str | None) -> None:
+        """`manifest` is the one that must define it, if the document surely means this project."""
+        noun, wording = FAMILIES[call.runner].noun, wording_of(call)
+        is_loose = wording.hints_example or wording.hints_gone or is_stand_in(call.target)
+        if (
+            wording.says_optional
+            or wording.says_made
+            or not (removal or (manifest and not is_loose))
+        ):
+            self._checked.add_unverified(call)
+        else:
+            problem = f"is not a {noun} that {call.runner} can run"
+            evidence = removal or f"{manifest} has no such {noun}."
+            self._checked.findings.append(call.finding(STALE_COMMAND, problem, evidence=evidence))
 
     def _places(self, call: Invocation) -> list[str]:
         """Where its manifest may be or have been, nearest first. Nowhere, if that is unknown."""
@@ -77,11 +82,13 @@ class CommandCheck:
     def _is_defined(self, call: Invocation, places: list[str]) -> bool:
         family = FAMILIES[call.runner]
         near = [self._read(path, family) for path in places if path in self._present.files]
+        for path in filter(self._unreadable.__contains__, places):
+            self._checked.not_measured.append(NotMeasured(what=path, reason=self._unreadable[path]))
         if any(manifest.may_define(call.target) for manifest in near):
             return True
         if "." in call.target and any(self._present.tails(call.target)):
             return True  # A file, which make and bun accept.
-        if not call.is_definite and any(call.target in found.dependencies for found in near):
+        if not call.is_definite and any(manifest.may_install(call.target) for manifest in near):
             return True
         if call.package or call.directory:
             return False
@@ -97,13 +104,24 @@ class CommandCheck:
 
     def _read(self, path: str, family: Family) -> Manifest:
         if path not in self._manifests:
+            self._manifests[path] = _UNKNOWN  # Also what a cycle of includes finds.
             try:
-                self._manifests[path] = family.parse(self._repository.text(path))
+                manifest = family.parse(self._repository.text(path))
             except Unreadable as error:
-                self._manifests[path] = _UNKNOWN
-                if not any(part in path for part in ("test", "template")):
-                    self._checked.not_measured.append(NotMeasured(what=path, reason=str(error)))
+                self._unreadable[path] = str(error)
+            else:
+                self._manifests[path] = self._with_includes(manifest, parent(path), family)
         return self._manifests[path]
+
+    def _with_includes(self, manifest: Manifest, directory: str, family: Family) -> Manifest:
+        names, patterns = manifest.names, manifest.patterns
+        for name in manifest.includes:
+            path = joined(directory, name)
+            included = (
+                self._read(path, family) if path and path in self._present.files else _UNKNOWN
+            )
+            names, patterns = names | included.names, patterns + included.patterns
+        return replace(manifest, names=names, patterns=patterns)
 
     def _removals(self, missing: Mapping[Invocation, list[str]]) -> dict[Invocation, str]:
         """The evidence for each call whose script a manifest once defined."""

@@ -31,7 +31,7 @@ _CLIENT_SETTINGS = re.compile(r"(?:^|/)(?:\.claude/settings(?:\.local)?|\.mcp)\.
 _PLUGIN_PART = re.compile(
     r"(?:commands|agents|output-styles)/.+\.md|hooks/hooks\.json|\.claude-plugin/plugin\.json"
 )
-_IN_CLIENT_FOLDER = re.compile(rf"(?:^|/){_CLIENT_FOLDER}/")
+_IN_CLIENT_FOLDER = re.compile(rf"(?:^|/)(?:{_CLIENT_FOLDER}|\.\w+/skills)/")
 _CLAUDE_FILE = re.compile(r"(?:^|/)(?:CLAUDE(?:\.local)?\.md|\.claude/rules/.+\.md)$")
 _FOREIGN = re.compile(
     r"""(?:^|/)(?:
@@ -41,7 +41,10 @@ _FOREIGN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SAMPLE = re.compile(
-    r"(?:^|/)(?:examples?|samples?|assets|starters?|(?:[^/]*[-_])?templates?)/[^/]+", re.IGNORECASE
+    r"""(?:^|/)(?:
+        examples?|samples?|assets|starters?|seeds?|scaffolds?|boilerplate|(?:[^/]*[-_])?templates?
+    )/[^/]+""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _NOT_CURRENT = re.compile(
     r"""(?:^|/)(?:
@@ -104,6 +107,7 @@ class Documents:
         bundles = [self._bundle(route, skill) for route in routes]
         bundle = None if None in bundles else bundles[0]
         is_standing = path in self._loaded or any(map(_STANDING.search, routes))
+        inside = path.removeprefix(skill or "")
         return Source(
             path,
             aliases=routes[1:],
@@ -111,6 +115,8 @@ class Documents:
             skill=skill,
             bundle=bundle,
             is_standing=is_standing and bundle is None,
+            is_template=bool(_SAMPLE.search(inside))
+            or "template" in inside.rpartition("/")[2].lower(),
         )
 
     def plugin_of(self, path: str) -> str | None:

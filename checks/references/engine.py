@@ -61,7 +61,7 @@ def _check(repository: Repository, references: Sequence[Reference], checked: Che
     CommandCheck(repository, past, checked).run(calls, paths.is_grounded)
     check_skills(repository, past, [found for found in plain if found.kind == "command"], checked)
     check_scripts(present, past, [at for at in references if isinstance(at, Script)], checked)
-    checked.not_measured += past.gaps
+    checked.not_measured = list(dict.fromkeys([*checked.not_measured, *past.gaps]))
     for findings in (checked.findings, checked.unverified):
         distinct = {(found.path, found.line or 0, found.target or ""): found for found in findings}
         findings[:] = [distinct[place] for place in sorted(distinct)]

@@ -54,11 +54,20 @@ def invocations(
         if (arguments := _parse(runner, command.words[1:], directory)) is None:
             continue
         line = first_line + command.line - 1
+        # A plain fence may hold a sentence that starts with "make" or "just".
+        is_sentence = setting == "text" and runner not in PACKAGE_RUNNERS and len(command.words) > 2
         for name, is_definite in _names(runner, arguments):
             if _NAME.fullmatch(name):
                 place = (arguments.directory, arguments.package)
                 yield Invocation(
-                    source, line, name, "command", setting, runner, *place, is_definite
+                    source,
+                    line,
+                    name,
+                    "command",
+                    setting,
+                    runner,
+                    *place,
+                    is_definite and not is_sentence,
                 )
 
 
@@ -96,9 +105,16 @@ def _names(runner: str, arguments: _Arguments) -> list[tuple[str, bool]]:
     first = operands[0] if operands else ""
     if first in ("run", "run-script"):
         # Yarn and Bun fall back on a program or file of that name.
-        return [(name, runner in ("npm", "pnpm") or ":" in name) for name in operands[1:2]]
+        return [
+            (name, runner in ("npm", "pnpm") or _is_script_name(name)) for name in operands[1:2]
+        ]
     if runner == "npm":
         return [(first, first == "test")] if first in ("test", "start") else []
     if first in _BUILTINS or (runner == "bun" and first in ("test", "build")):
         return []
-    return [(first, ":" in first)]
+    return [(first, _is_script_name(first))]
+
+
+def _is_script_name(name: str) -> bool:
+    """Whether no dependency would install a program of this name."""
+    return ":" in name or name in ("build", "dev", "format", "lint", "test", "typecheck")

@@ -53,7 +53,7 @@ class LinkCheck:
         anchors = self._anchors_in(path)
         if anchors is None or anchor.lower() in anchors or is_placeholder(anchor):
             return
-        if wording_of(link).is_example:
+        if wording_of(link).says_example or link.source.is_template:
             self._checked.add_unverified(link)
         else:
             evidence = f"No heading or anchor in {path} gives that name."
@@ -85,7 +85,7 @@ class LinkCheck:
         problem = "is imported, but does not exist"
         spelled = self._present.in_other_case(places[0])
         elsewhere = spelled or next(self._present.anchored(reference.target, source.bases), None)
-        if elsewhere:
+        if elsewhere and not source.is_template:
             evidence = f"It resolves to {places[0]}, and the file is {elsewhere}."
             fix = f"Write `@{relative(elsewhere, parent(source.path))}`."
             self._report(reference, rules.STALE_IMPORT, problem, evidence=evidence, fix=fix)
@@ -102,7 +102,7 @@ class LinkCheck:
         elif self._is_page(places[0]):
             return
         elif found := next(self._present.anchored(path, other_bases), None):
-            if not wording_of(link).is_example:
+            if source.may_mean(found) and not (source.is_template or wording_of(link).says_example):
                 problem = "does not work from this document"
                 evidence, fix = f"It works from another base, as {found}.", _link_fix(link, found)
                 self._report(link, rules.LINK_FROM_WRONG_BASE, problem, evidence=evidence, fix=fix)
@@ -124,11 +124,26 @@ class LinkCheck:
             self._report(
                 reference, rule, problem, evidence=str(fate), fix=fix, moved_to=fate.moved_to
             )
-        elif _may_be_illustration(reference):
+        elif self._may_be_illustration(reference, places[0]):
             if has_extension(_path_of(reference)):
                 self._checked.add_unverified(reference)
         else:
             self._report(reference, rule, problem, evidence=f"There is no {places[0]}.")
+
+    def _may_be_illustration(self, reference: Reference, place: str) -> bool:
+        path, source = _path_of(reference), reference.source
+        is_route = reference.target.startswith("/") and not path.endswith(".md")
+        is_word = "." not in path and not path.endswith("/")
+        if is_route or is_word or is_stand_in(path) or source.is_template:
+            return True
+        # A shipped command or agent has no folder of its own, so it shows what it will write.
+        is_homeless = source.bundle is not None and source.skill is None
+        if is_homeless and not path.startswith("../"):
+            return True
+        wording = wording_of(reference)
+        return wording.says_example or (
+            wording.hints_example and not self._present.has(parent(place))
+        )
 
     def _report(self, reference: Reference, rule: Rule, problem: str, **fields: str | None) -> None:
         self._checked.findings.append(reference.finding(rule, problem, **fields))
@@ -156,16 +171,6 @@ def _places(reference: Reference) -> list[str]:
     else:
         places = [joined(directory, path) for directory in source.directories]
     return [place for place in places if place is not None]
-
-
-def _may_be_illustration(reference: Reference) -> bool:
-    path = _path_of(reference)
-    is_route = reference.target.startswith("/") and not path.endswith(".md")
-    is_word = "/" not in path and "." not in path
-    if is_route or is_word or is_stand_in(path):
-        return True
-    wording = wording_of(reference)
-    return wording.is_example or wording.says_made
 
 
 def _link_fix(reference: Reference, path: str) -> str:

@@ -9,22 +9,29 @@ from checks.references.invocations import PACKAGE_RUNNERS
 from checks.sources.json import parse_json
 
 _MAKE_RULE = re.compile(r"^([^\s#:=][^#:=\n]*)::?(?![:=])", re.MULTILINE)
-_MAKE_INCLUDE = re.compile(r"^[ \t]*[-s]?include[ \t]", re.MULTILINE)
+_MAKE_INCLUDE = re.compile(r"^ *[-s]?include[ \t]+([^#\n]+)", re.MULTILINE)
 _RECIPE = re.compile(r"^(?:alias[ \t]+([\w-]+)|@?([\w-]+)(?:[ \t][^\n]*?)?:(?!=))", re.MULTILINE)
 _JUST_MODULE = re.compile(r"^mod\??[ \t]+([\w-]+)", re.MULTILINE)
-_JUST_IMPORT = re.compile(r"^(?:import\??[ \t]|set[ \t]+fallback)", re.MULTILINE)
+_JUST_IMPORT = re.compile(r"""^import\??[ \t]+["'](.+)["']""", re.MULTILINE)
+_PACKAGE_OF = {"tsc": "typescript", "ng": "angular", "sb": "storybook"}
 
 
 @dataclass(frozen=True)
 class Manifest:
     names: frozenset[str]
     patterns: tuple[str, ...] = ()
-    """Regular expressions for further names, from pattern rules, namespaces and includes."""
+    """Regular expressions for further names, from pattern rules and namespaces."""
     package: str = ""
     dependencies: frozenset[str] = frozenset()
+    includes: tuple[str, ...] = ()
 
     def may_define(self, name: str) -> bool:
         return name in self.names or any(re.fullmatch(rule, name) for rule in self.patterns)
+
+    def may_install(self, program: str) -> bool:
+        """Whether a dependency's name suggests it, as `@changesets/cli` does `changeset`."""
+        stem = _PACKAGE_OF.get(program, program)
+        return any(stem in name for name in self.dependencies)
 
 
 @dataclass(frozen=True)
@@ -50,15 +57,17 @@ def _makefile(text: str) -> Manifest:
     rules = _MAKE_RULE.findall(text.replace("\\\n", " "))
     names = {name for rule in rules for name in re.sub(r"\$[({].*[)}]", "%", rule).split()}
     patterns = [_wildcard(name, "%") for name in names if "%" in name]
-    if _MAKE_INCLUDE.search(text) or ".DEFAULT" in names or "$(eval" in text:
+    if ".DEFAULT" in names or "$(eval" in text:
         patterns.append(".*")
-    return Manifest(frozenset(names), tuple(patterns))
+    included = (name for line in _MAKE_INCLUDE.findall(text) for name in line.split())
+    includes = tuple(name for name in included if ".env" not in name)
+    return Manifest(frozenset(names), tuple(patterns), includes=includes)
 
 
 def _justfile(text: str) -> Manifest:
     names = frozenset(alias or recipe for alias, recipe in _RECIPE.findall(text))
     patterns = [f"{module}(?:::.*)?" for module in _JUST_MODULE.findall(text)]
-    return Manifest(names, (".*",) if _JUST_IMPORT.search(text) else tuple(patterns))
+    return Manifest(names, tuple(patterns), includes=tuple(_JUST_IMPORT.findall(text)))
 
 
 def _taskfile(text: str) -> Manifest:

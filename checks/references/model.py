@@ -1,5 +1,6 @@
 """A reference, the document that makes it, and what checking some of them gives."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -9,12 +10,13 @@ from checks.core.rules import Rule
 from checks.core.text import excerpt, safe_line
 from checks.references.report import Kind, ReferenceFinding
 from checks.references.rules import UNVERIFIED_REFERENCE
-from checks.sources.markdown import Document
+from checks.sources.markdown import Block, Document
 
 Setting = Literal["prose", "span", "tree", "shell", "text", "code", "value"]
 """Prose, a code span, a tree diagram, a shell, plain or source-code fence, or a YAML value."""
 
 _MAX_TARGET_CHARS = 300
+_BUNDLE_PART = re.compile(r"(?:skills|commands|agents|hooks|references?|scripts)/")
 
 
 def parent(path: str) -> str:
@@ -48,7 +50,19 @@ class Source:
     """The plugin, skill or template in which it is shipped to other projects, if it is."""
     is_standing: bool = False
     """Whether it is this project's standing instructions, which speak of no other project."""
+    is_template: bool = False
+    """Whether it is copied elsewhere before use, so that its links start from there."""
     document: Document | None = None
+
+    def may_mean(self, path: str) -> bool:
+        """A shipped document means its user's project, unless the path lies in what is shipped."""
+        if self.bundle is None:
+            return True
+        return is_under(path, self.bundle) if self.bundle else bool(_BUNDLE_PART.match(path))
+
+    @cached_property
+    def headings(self) -> list[Block]:
+        return self.document.headings if self.document else []
 
     @cached_property
     def directories(self) -> list[str]:

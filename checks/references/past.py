@@ -1,9 +1,9 @@
 """What history proves: that a target existed while a document named it, and where it went."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TypeVar
 
@@ -11,6 +11,8 @@ from checks.core.report import NotMeasured
 from checks.references.index import PathIndex
 from checks.references.model import Reference, Source, parent
 from checks.references.present import Present
+from checks.references.wording import around
+from checks.references.words import is_source_code
 from checks.sources.git import GitError
 from checks.sources.history import MAX_COMMITS, UNCOMMITTED, Commit, History, Version
 from checks.sources.repository import Repository
@@ -19,6 +21,9 @@ AnyReference = TypeVar("AnyReference", bound=Reference)
 
 _WHAT = "Whether unresolved paths and skill names once existed"
 _MAX_RENAME_HOPS = 8
+_MAX_SECOND_LOOKS = 3
+_MIN_LIKENESS = 0.7
+_SETTING_CHARS = 40
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,16 @@ class Fate:
     destination: str | None
     """Where git saw it go, if that still exists."""
     is_directory: bool
+    held_code: bool
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether it was surely part of the project, not a note or output that came and went."""
+        return self.held_code or self.destination is not None or self.commit is UNCOMMITTED
+
+    @property
+    def fix(self) -> str | None:
+        return self.destination and f"Name `{self.destination}{'/' * self.is_directory}` instead."
 
     @property
     def moved_to(self) -> str | None:
@@ -42,6 +57,17 @@ class Fate:
         return (
             f"{self.path}{slash} was moved in {self.commit} and is now {self.destination}{slash}."
         )
+
+
+@dataclass(frozen=True)
+class Proof:
+    fate: Fate
+    reason: str
+    is_reworded: bool = False
+    """Whether the line was edited after the removal, perhaps to describe it."""
+
+    def __str__(self) -> str:
+        return f"{self.fate} {self.reason}"
 
 
 class Past:
@@ -65,47 +91,57 @@ class Past:
         """The files and directories that were once here and are gone."""
         return PathIndex(self._removed_files, self._removed_directories)
 
-    def removal(self, path: str) -> Commit:
-        return self._removed_files.get(path) or self._removed_directories[path]
-
     def fate(self, path: str) -> Fate | None:
         """None for a path that history does not know."""
-        if path not in self.removed:
-            return None
-        is_directory = path not in self._removed_files
-        follow = self._directory_destination if is_directory else self._destination
-        return Fate(path, self.removal(path), follow(path), is_directory)
+        return self._fate(path) if path in self.removed else None
 
-    def named_while_present(
-        self, suspects: Mapping[AnyReference, Sequence[str]]
-    ) -> dict[AnyReference, tuple[str, str]]:
-        """For each reference that can be proved, which removed path it meant, and the proof."""
+    def proofs(self, suspects: Mapping[AnyReference, Sequence[str]]) -> dict[AnyReference, Proof]:
+        """Given the removed paths that each reference may mean, those that it provably did."""
         if self.history is None or not suspects:
             return {}
         origins = self._origins(self.history, suspects)
-        asked = {(origins[ref][0], path) for ref in origins for path in suspects[ref]}
-        existed = self.history.existing(asked)
+        existed = self.history.existing(
+            {(commit, path) for found, (commit, _) in origins.items() for path in suspects[found]}
+        )
         proved = {}
-        for reference, (commit, _) in origins.items():
-            if found := next((p for p in suspects[reference] if (commit, p) in existed), None):
-                proved[reference] = (
-                    found,
-                    f"It existed when this line was written, in {commit[:10]}.",
-                )
-        # A line that was reworded since is no less stale, and a new one has no commit to blame.
+        for found, (commit, _) in origins.items():
+            if path := next((path for path in suspects[found] if (commit, path) in existed), None):
+                reason = f"It existed when this line was written, in {commit[:10]}."
+                proved[found] = Proof(self._fate(path), reason)
+        # The line may be older than its target, or have been edited since without being mended.
         earlier = {
-            (reference, path): [(self.removal(path).before, name) for name in names]
-            for reference in suspects.keys() - proved.keys()
-            for names in [{reference.source.path, *origins.get(reference, ())[1:]}]
-            for path in suspects[reference]
+            (found, path): (self._removal(path).before, name)
+            for found in suspects.keys() - proved.keys()
+            for path in suspects[found][:_MAX_SECOND_LOOKS]
+            for name in origins.get(found, ("", found.source.path))[1:]
         }
-        texts = self.history.texts({version for found in earlier.values() for version in found})
-        for (reference, path), versions in earlier.items():
-            if any(_names(texts.get(version, ""), reference.target) for version in versions):
-                proved.setdefault(reference, (path, "This document already named it then."))
-            elif self._predates(reference.source, self.removal(path)):
-                proved.setdefault(reference, (path, "It existed when this file was last saved."))
+        texts = self.history.texts(set(earlier.values()))
+        for (found, path), version in earlier.items():
+            if found not in proved and (
+                proof := self._older_proof(found, path, texts.get(version))
+            ):
+                proved[found] = proof
         return proved
+
+    def _older_proof(self, found: Reference, path: str, text_then: str | None) -> Proof | None:
+        source = found.source
+        if self._predates(source, self._removal(path)):
+            return Proof(self._fate(path), "It existed when this file was last saved.")
+        if text_then is None or source.document is None:
+            return None
+        now = _setting_of(source.document.lines[found.line - 1], found.target)
+        lines = (line for line in text_then.split("\n") if found.target in line)
+        likeness = max(
+            (SequenceMatcher(None, now, _setting_of(line, found.target)).ratio() for line in lines),
+            default=0,
+        )
+        if likeness < _MIN_LIKENESS:
+            return None
+        fate = self._fate(path)
+        is_exact = source.is_standing and "/" in found.target and not fate.is_directory
+        if not (fate.is_lasting or is_exact):
+            return None
+        return Proof(fate, "The document already named it then.", is_reworded=likeness < 1)
 
     def _predates(self, source: Source, removal: Commit) -> bool:
         """Whether a file that git does not track, such as CLAUDE.local.md, is the older."""
@@ -131,6 +167,16 @@ class Past:
                 origins |= {ref: lines[ref.line] for ref in group if ref.line in lines}
         return origins
 
+    def _removal(self, path: str) -> Commit:
+        return self._removed_files.get(path) or self._removed_directories[path]
+
+    def _fate(self, path: str) -> Fate:
+        commit = self._removal(path)
+        if path in self._removed_files:
+            return Fate(path, commit, self._destination(path), False, is_source_code(path))
+        held_code = any(map(is_source_code, self.removed.under(path)))
+        return Fate(path, commit, self._directory_destination(path), True, held_code)
+
     def _destination(self, path: str) -> str | None:
         for _ in range(_MAX_RENAME_HOPS):
             if self.history is None or path not in self._removed_files:
@@ -143,8 +189,8 @@ class Past:
 
     def _directory_destination(self, directory: str) -> str | None:
         """Where most of its last files went, each keeping its place inside."""
-        commit = self.removal(directory)
-        last = [path for path in self.removed.under(directory) if self.removal(path) == commit]
+        commit = self._removal(directory)
+        last = [path for path in self.removed.under(directory) if self._removal(path) == commit]
         homes = Counter(
             new.removesuffix(inside)
             for path in last
@@ -179,5 +225,6 @@ class Past:
         self.gaps.append(NotMeasured(what=_WHAT, reason=reason))
 
 
-def _names(text: str, target: str) -> bool:
-    return target in text and bool(re.search(rf"(?<![\w/-]){re.escape(target)}(?![\w/-])", text))
+def _setting_of(line: str, target: str) -> str:
+    before, after = around(" ".join(line.split()), target)
+    return f"{before[-_SETTING_CHARS:]}\0{after[:_SETTING_CHARS]}"

@@ -9,6 +9,7 @@ from functools import cached_property
 from checks.core.errors import Refusal, Unreadable
 from checks.core.globs import Globs
 from checks.references.index import PathIndex, joined, literal_part
+from checks.references.manifests import FAMILIES
 from checks.references.model import lineage, parent
 from checks.sources.files import split_lines
 from checks.sources.repository import Repository
@@ -69,6 +70,15 @@ class Present(PathIndex):
         """Those in which not every new name is ignored, so that being ignored says something."""
         probes = {f"{directory}/{_ANY_NAME}".lstrip("/"): directory for directory in directories}
         return set(directories) - {probes[probe] for probe in self.ignored(probes)}
+
+    @cached_property
+    def package_names(self) -> frozenset[str]:
+        """The project's own name and its dependencies', which may look like `chart.js`."""
+        try:
+            manifest = FAMILIES["npm"].parse(self._repository.text("package.json"))
+        except Unreadable:
+            return frozenset()
+        return manifest.dependencies | {manifest.package}
 
     def _is_ignored_without_git(self, path: str) -> bool:
         return any(

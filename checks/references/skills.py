@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from checks.core.errors import Unreadable
 from checks.references.documents import is_foreign
-from checks.references.model import Checked, Reference
+from checks.references.model import Checked, Reference, is_under
 from checks.references.past import Past
 from checks.references.rules import STALE_SKILL
 from checks.references.wording import wording_of
@@ -41,13 +41,13 @@ def check_skills(
     }
     declared = _declared_names(repository, present) if suspects else set()
     suspects = {ref: at for ref, at in suspects.items() if _last_part(ref.target) not in declared}
-    for found, (path, proof) in past.named_while_present(suspects).items():
+    for found, proof in past.proofs(suspects).items():
         wording = wording_of(found)
-        if not wording.says_gone and not wording.is_optional:
+        is_described = wording.says_gone or (proof.is_reworded and wording.hints_gone)
+        if not is_described and not wording.says_optional:
             checked.references += 1
             problem = "is no longer a skill or command"
-            evidence = f"{past.fate(path)} {proof}"
-            finding = found.finding(STALE_SKILL, problem, evidence=evidence)
+            finding = found.finding(STALE_SKILL, problem, evidence=str(proof))
             checked.findings.append(finding.model_copy(update={"target": found.target[1:]}))
 
 
@@ -64,7 +64,11 @@ def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _fits(found: Reference, path: str) -> bool:
-    """Whether a namespace, as in `/git:ship`, could belong to this definition."""
+    """Whether a namespace, as in `/git:ship`, and the document's place suit a definition."""
+    source = found.source
+    home = re.sub(r"(?:^|/)\.\w+/.*", "", source.path if source.path[0] == "." else source.bases[0])
+    if source.is_standing and not is_under(path, home) and not path.startswith("."):
+        return False
     namespace = found.target[1:].split(":")[:-1]
     is_ours = path.startswith(("skills/", "commands/")) or set(namespace) <= set(path.split("/"))
     return is_ours and "docs/" not in path

@@ -1,88 +1,101 @@
-"""Reads the words around a reference for a reason why its target need not exist."""
+"""Reads the words around a reference for a reason why its target need not exist.
+
+Each reason comes in two strengths. `says_…` needs words aimed at the target itself, and can
+overrule history. `hints_…` needs them only nearby, and holds back the weaker proofs.
+"""
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from checks.references.model import Reference
 from checks.sources.markdown import Block
 
-_REACH_CHARS = 240
+_REACH_CHARS = 200
+_REACH_LINES = 3
 _MAX_LEAD_BLOCKS = 40
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?][*_)\"]*\s|[。；]")
+_SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)[*_)\"]*\s|[。；]")
 _CODE = re.compile(r"`[^`]*`|\]\([^()]*\)")
-_QUOTES = "`*_\"'@[]( \t\n"
+_QUOTES = "`*_\"'@[]( \t"
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE | re.VERBOSE)
+    """For text in lower case. A space is a space, and a line break is only layout."""
+    return re.compile(re.sub(r"\n *", "", text))
 
 
-_GONE = _pattern(r"""
-    \b(?: removed|deleted|dropped|retired|renamed|replaced|superseded|obsolete|gone|formerly
-        | former|previously|used\ to\ (?:be|live|have)|no\ longer|any\ ?more|once\ (?:was|lived)
-        | (?:does|do|did)(?:\ not|n't)\ exist|never\ existed|there\ (?:is|are)\ no
-        | re-?(?:introduce|create|add)|resurrect
-        | (?:moved|migrated|extracted|split)\ (?:out\ of|from)
-    )\b | 已删除|已移除|已废弃|不再|削除|廃止""")
-_GONE_BEFORE = _pattern(r"""
-    \b(?: no|not|old|legacy|deprecated|was|were|instead\ of|rather\ than|replaces|replacing
-        | supersedes|delete|remove|rm(?:\ -\w+)*|mv|rename
-    )(?:\ (?:the|a|an|any|separate|top-level|root))*$""")
-_GONE_AFTER = _pattern(r"""
-    ^(?:\w+\ )?\(?(?:(?:was|were|has|have|been|is|now)\ )*
-    (?:moved|became|deprecated|legacy|merged)\b
-""")
-_GONE_LEAD = _pattern(r"\b(?:removed|deleted|deprecated|retired|change\ ?log|migrated)\b")
+_REMOVED = "removed|deleted|dropped|retired|renamed|replaced|superseded|obsolete|gone"
+_GONE_BEFORE = _pattern(rf"""
+    \b(?:{_REMOVED}|former(?:ly)?|previously|no longer|used to|there (?:is|are) no|resurrect
+        |re-?(?:introduce|create|add)|(?:moved|migrated|extracted|split) (?:out of|from))\b
+        (?:[ ,:]+(?!(?:by|to|with|into|use|see|now|via|is|are)\b)[^\s,:;]+){{0,4}}[,:]?$
+    |\b(?:no|not|old|legacy|deprecated|was|were|instead of|rather than|replac(?:es|ing)|supersedes
+        |(?:delet|remov|renam)(?:e|es|ing)|rm(?: -\w+)*|mv)
+        (?: (?:the|a|an|any|separate|stale|top-level|root))*$
+    |(?:已删除|已移除|已废弃|不再)\S{{0,6}}$""")
+_GONE_AFTER = _pattern(rf"""
+    ^(?:[^\s;]+ ){{0,5}}?(?:(?:was|were|been|is|are|got)(?: \w+)? (?:{_REMOVED}|moved|deprecated)
+        |no longer|(?:does|do|did)(?: not|n't) exist|never existed)\b
+    |^(?:\w+ )?[-—–:|( ]*(?:{_REMOVED}|moved|became|deprecated|legacy|was|were|had|used to)\b
+    |^\S{{0,6}}(?:已删除|已移除|已废弃|削除|廃止)""")
+_GONE_NEARBY = _pattern(rf"""
+    \b(?:{_REMOVED}|former(?:ly)?|previously|no longer|used to|any ?more|legacy|deprecated|old
+        |moved|migrat\w+|(?:not|n't) exist)\b|→|->""")
+_GONE_LEAD = _pattern(r"\b(?:removed|deleted|retired)\b")
+_RECORD_HEADING = _pattern(r"change ?log|recent changes|(?:version|revision) history|变更记录")
 _MADE_BEFORE = _pattern(r"""
-    (?: \b(?:creat|generat|produc|emit|scaffold|sav|writ|output|add|touch|mkdir|initiali[sz])
-        (?:e|es|ed|s|ing|ten)?\b(?:\ -p)?:?
-        (?:\ (?:a|an|the|new|empty|own|its|your|file|directory|folder|called|named|at|as))*:?
-      | \b(?:cp|mv)\ (?:-\w+\ )*\S+
-      | (?:\ |^)(?:>>?|-o|--out(?:put)?(?:-\w+)?=?|tee) | 创建|生成|保存到?|写入
-    )$""")
-_WRITTEN_TO = _pattern(r"""
-    \b(?: sav(?:e|es|ed|ing)|writ(?:e|es|ing|ten)|outputs?|creat(?:e|es|ed|ing)|generat(?:e|es|ed)
-        | stor(?:e|es|ed)|cop(?:y|ies|ied)|append(?:s|ed)?|emit(?:s|ted)?|install(?:s|ed)?
-        | add|put|place|record(?:s|ed)?|export(?:s|ed)?|dump(?:s|ed)?|mov(?:e|es|ing)|lands?
-    )\b[^;|]{0,80}\b(?:to|into|in|at|as|under)(?:\ (?:a|an|the|new|file|directory|folder))*:?$""")
+    (?:\b(?:creat|generat|produc|emit|scaffold|sav|writ|output|add|touch|mkdir|initiali[sz])
+        (?:e|es|s|ing)?\b(?: -p)?:?
+        (?: (?:a|an|the|new|empty|own|it|its|your|file|directory|folder|called|named|at|as))*:?
+    |\b(?:cp|mv) (?:-\w+ )*\S+|\w["']? >>?|(?: |^)(?:-o|--out(?:put)?(?:-\w+)?=?|tee)
+    |创建|生成|保存到?|写入)$""")
 _MADE_AFTER = _pattern(r"""
-    ^[^;|]{0,40}?\b(?:(?:is|are|be|gets?)\ (?:\w+\ )?(?:created|generated|written)|git-?ignored
-    |auto-?generated|not\ (?:committed|tracked|checked\ in)|untracked)\b""")
-_MADE_LEAD = _pattern(r"\b(?:creat(?:e|es|ed)|generat(?:e|es|ed)|outputs?|produces?|new)\b")
+    ^[^;|]{0,40}?\b(?:(?:will be|gets?) (?:\w+ )?(?:created|generated)|is created|git-?ignored
+        |not (?:committed|tracked|checked in)|untracked)\b""")
+_WRITTEN_TO = _pattern(r"""
+    \b(?:sav(?:e|es|ed|ing)|writ(?:e|es|ing|ten)|outputs?|creat(?:e|es|ed|ing)|generat(?:e|es|ed)
+        |stor(?:e|es|ed)|cop(?:y|ies|ied)|append(?:s|ed)?|emit(?:s|ted)?|install(?:s|ed)?
+        |add|put|place|record(?:s|ed)?|export(?:s|ed)?|dump(?:s|ed)?|mov(?:e|es|ing)|lands?)\b
+    [^;|]{0,80}\b(?:to|into|in|at|as|under)(?: (?:a|an|the|new|file|directory|folder))*:?$""")
+_MADE_NEARBY = _pattern(r"\b(?:creat|generat|output|produc|new\b|add(?:ing)?\b|writ|scaffold)")
 _OPTIONAL = _pattern(r"""
-    \b(?: (?:if|when|whether|unless|where)\b[^;]{0,80}
-          \b(?:exists?|present|available|found|missing|absent)
-        | if\ (?:any|there|it\ has|you\ have)|optional(?:ly)?|falls?\ ?back|look(?:s|ing)?\ for
-        | check\ (?:for|if|whether)|planned|future|not\ yet|todo
-    )\b | \[\ -[def]\ |\btest\ -[def]\b | 2>\s*/dev/null | 如果.*存在""")
+    \b(?:if|when|whether|unless|where)\b[^;,]{0,60}\b(?:exists?|present|found|missing|absent)\b
+    |\bif (?:any|available|there is)\b|\(optional\)|\[ -[def] |\btest -[def]\b|如果.*存在""")
+_OPTIONAL_NEARBY = _pattern(r"""
+    \b(?:if|optional(?:ly)?|falls? ?back|look(?:s|ing)? for|check (?:for|whether)|planned|future
+        |not yet|todo|would|could|might|upstream|repo(?:sitory)?|branch)\b""")
 _EXAMPLE = _pattern(r"""
-    \b(?:e\.g\b|eg\b|examples?\b|for\ instance|such\ as|like\b|say\b|suppose|imagine|sample|template
-       |hypothetical|(?:good|bad|wrong|correct|incorrect)\b\W*:) | [✅❌✓✗] | 例如|示例|比如""")
+    \b(?:e\.g|eg|examples?|for instance|such as|like|say|suppose|imagine|sample|hypothetical)\b
+    |\b(?:good|bad|wrong|correct|incorrect)\W*:|[❌✗]|例如|示例|比如""")
+_READ = _pattern(r"\b(?:see|read|load|consult|refer to|reference)(?: also| the| file)*:?$")
 
 
 @dataclass(frozen=True)
 class Wording:
-    before: str
-    after: str
+    before: str = ""
+    after: str = ""
     """The rest of the sentence, table row or line of code, on each side."""
     lead: str = ""
     """What introduces the list, table or fence."""
-    heading: str = ""
+    headings: Sequence[str] = ()
+    """The sections around it, innermost first."""
 
     @property
     def says_gone(self) -> bool:
         return bool(
-            _GONE.search(f"{self.before} {self.after}")
-            or _GONE_BEFORE.search(self.before)
+            _GONE_BEFORE.search(self.before)
             or _GONE_AFTER.search(self.after)
-            or _GONE_LEAD.search(f"{self.lead} {self.heading}")
+            or _GONE_LEAD.search(self._introduction)
+            or any(map(_RECORD_HEADING.search, self.headings))
         )
 
     @property
+    def hints_gone(self) -> bool:
+        return self.says_gone or bool(_GONE_NEARBY.search(f"{self._sentence} {self._introduction}"))
+
+    @property
     def says_made(self) -> bool:
-        """Whether the target itself is to be created."""
         return bool(_MADE_BEFORE.search(self.before) or _MADE_AFTER.search(self.after))
 
     @property
@@ -91,60 +104,83 @@ class Wording:
         return bool(_WRITTEN_TO.search(self.before))
 
     @property
-    def lists_output(self) -> bool:
-        return bool(_MADE_LEAD.search(f"{self.before} {self.lead} {self.heading}"))
+    def says_optional(self) -> bool:
+        return bool(_OPTIONAL.search(self._sentence))
 
     @property
-    def is_optional(self) -> bool:
-        return bool(_OPTIONAL.search(f"{self.before} {self.after}"))
+    def says_read(self) -> bool:
+        return bool(_READ.search(self.before))
 
     @property
-    def is_example(self) -> bool:
-        return bool(_EXAMPLE.search(f"{self.before} {self.lead} {self.heading}"))
+    def says_example(self) -> bool:
+        return bool(_EXAMPLE.search(self.before))
 
     @property
-    def allows_absence(self) -> bool:
+    def hints_example(self) -> bool:
+        return bool(_EXAMPLE.search(f"{self.before} {self._introduction}"))
+
+    @property
+    def hints_absence(self) -> bool:
         """Whether anything at all suggests that the target need not exist."""
-        made = self.says_made or self.says_written_to or self.lists_output
-        return made or self.says_gone or self.is_optional or self.is_example
+        return bool(
+            self.hints_gone
+            or self.hints_example
+            or self.says_made
+            or self.says_written_to
+            or self.says_optional
+            or _MADE_NEARBY.search(f"{self.before} {self._introduction}")
+            or _OPTIONAL_NEARBY.search(self._sentence)
+        )
+
+    @property
+    def _sentence(self) -> str:
+        return f"{self.before} {self.after}"
+
+    @property
+    def _introduction(self) -> str:
+        return " ".join((self.lead, *self.headings[:1]))
 
 
 def wording_of(reference: Reference) -> Wording:
     document = reference.source.document
     if document is None:
-        return Wording("", "")
+        return Wording()
     index = bisect_right(document.blocks, reference.line, key=lambda block: block.line) - 1
     block = document.blocks[index] if index >= 0 else None
     first = last = reference.line
     if block and block.kind == "paragraph":
-        first, last = max(block.line, first - 3), min(block.end_line, last + 3)
-    head, tail = _around(document.lines[reference.line - 1], reference.target)
-    before = " ".join([*document.lines[first - 1 : reference.line - 1], head])[-_REACH_CHARS:]
-    after = " ".join([tail, *document.lines[reference.line : last]])[:_REACH_CHARS]
+        first = max(block.line, first - _REACH_LINES)
+        last = min(block.end_line, last + _REACH_LINES)
+    head, tail = around(document.lines[reference.line - 1], reference.target)
+    before = " ".join([*document.lines[first - 1 : reference.line - 1], head])
+    after = " ".join([tail, *document.lines[reference.line : last]])
     if reference.setting == "span":
-        before, after = _without_own_ticks(before, after)
+        before, after = "".join(before.rsplit("`", 1)), after.replace("`", "", 1)
     earlier = document.blocks[max(index - _MAX_LEAD_BLOCKS, 0) : max(index, 0)][::-1]
     return Wording(
-        _SENTENCE_END.split(_plain(before))[-1].rstrip(_QUOTES),
-        _SENTENCE_END.split(_plain(after) + " ")[0].lstrip(_QUOTES + ")/"),
+        _SENTENCE_END.split(_plain(before)[-_REACH_CHARS:])[-1].rstrip(_QUOTES),
+        _SENTENCE_END.split(_plain(after)[:_REACH_CHARS] + " ")[0].lstrip(_QUOTES + ")/"),
         _plain(_lead(block, earlier)) if block else "",
-        _plain(next((at.text for at in earlier if at.kind == "heading"), "")),
+        [_plain(title) for title in _sections(reference.source.headings, reference.line)],
     )
 
 
-def _around(line: str, target: str) -> tuple[str, str]:
-    whole = re.search(rf"(?<![\w/.-]){re.escape(target)}(?![\w-])", line)
-    start = whole.start() if whole else max(line.find(target), 0)
-    return line[:start], line[start + len(target) :]
-
-
-def _without_own_ticks(before: str, after: str) -> tuple[str, str]:
-    return "".join(before.rsplit("`", 1)), after.replace("`", "", 1)
+def around(line: str, target: str) -> tuple[str, str]:
+    """What stands before and after a target, where it is not part of a longer name."""
+    start = first = line.find(target)
+    while start >= 0:
+        neighbours = line[max(start - 1, 0) : start] + line[start + len(target) :][:1]
+        if not any(character.isalnum() or character in "/_-" for character in neighbours):
+            break
+        start = line.find(target, start + 1)
+    start = max(start if start >= 0 else first, 0)
+    end = start + len(target)
+    return line[max(start - 4 * _REACH_CHARS, 0) : start], line[end : end + 4 * _REACH_CHARS]
 
 
 def _plain(text: str) -> str:
     """Other code spans become one word, so that `deleted.md` says nothing of its neighbour."""
-    return " ".join(_CODE.sub("CODE", text).replace("**", "").split())
+    return " ".join(_CODE.sub("code", text).replace("**", "").lower().split())
 
 
 def _lead(block: Block, earlier: Sequence[Block]) -> str:
@@ -158,3 +194,11 @@ def _lead(block: Block, earlier: Sequence[Block]) -> str:
             is_lead = other.kind == "paragraph" and other.text.rstrip("* ").endswith((":", "："))
             return _SENTENCE_END.split(other.text[-_REACH_CHARS:])[-1] if is_lead else ""
     return ""
+
+
+def _sections(headings: Sequence[Block], line: int) -> Iterator[str]:
+    level = 7
+    for heading in reversed(headings[: bisect_right(headings, line, key=lambda at: at.line)]):
+        if heading.level < level:
+            level = heading.level
+            yield heading.text

@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from checks.references.index import is_glob, literal_part
 from checks.references.model import Mention, Setting, Source
 
-_EXTENSIONS = frozenset(
+_SOURCE_CODE = frozenset(
     """
-    astro bash bat c cc cfg cjs conf cpp cs css csv cts dart erb ex exs gif go gradle graphql h hpp
-    html ini ipynb java jpeg jpg js json json5 jsonc jsonl jsx kt kts lock lua md mdc mdx mjs mts
-    nix pdf php png prisma proto ps1 py pyi r rb rs rst scala scss sh sql svelte svg swift tf toml
-    ts tsx txt vue xml yaml yml zig zsh
+    astro bash bat c cc cjs cpp cs css cts dart erb ex exs go h hpp java js jsx kt kts lua mjs mts
+    php ps1 py pyi r rb rs scala scss sh svelte swift ts tsx vue zig zsh
+    """.split()  # noqa: SIM905
+)
+_EXTENSIONS = _SOURCE_CODE | frozenset(
+    """
+    cfg conf csv gif gradle graphql html ini ipynb jpeg jpg json json5 jsonc jsonl lock md mdc mdx
+    nix pdf png prisma proto rst sql svg tf toml txt xml yaml yml
     """.split()  # noqa: SIM905
 )
 _BARE_FILES = frozenset({"Dockerfile", "Gemfile", "Justfile", "Makefile", "Rakefile", "justfile"})
@@ -36,7 +40,8 @@ _PLACEHOLDER = re.compile(
 )
 _STAND_IN = re.compile(
     r"""(?:^|[/_.-])(?:foo|bar|baz|xyz|abc|my|your|some|example|sample|dummy|name|new)
-        (?:$|[/_.-]|(?-i:[A-Z])) | (?:^|/)(?:my|your) | \[ | (?:^|/)(?:[a-z]|file\d?)\.\w+$""",
+        (?:$|[/_.-]|(?-i:[A-Z])) | (?:^|/)(?:my|your) | \[
+      | (?:^|/|test_)(?:[a-z]|(?:file|path|module|feature|component|thing)(?:name)?\d?)[./]""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SLASH_NAME = re.compile(r"(?:^|(?<=[\s(\"']))/([a-z][\w-]*(?::[\w-]+)*)(?![\w/-]|\.\w|:\w)")
@@ -48,6 +53,10 @@ def has_extension(path: str) -> bool:
     """Whether a path ends like a file of a common type."""
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     return bool(stem) and extension in _EXTENSIONS
+
+
+def is_source_code(path: str) -> bool:
+    return path.rpartition(".")[2] in _SOURCE_CODE
 
 
 def is_placeholder(path: str) -> bool:

@@ -1,0 +1,75 @@
+"""Which removed paths a mention may have meant."""
+
+import re
+from collections.abc import Iterable
+
+from checks.references.documents import is_foreign
+from checks.references.index import is_glob, literal_part
+from checks.references.model import Mention, is_under, lineage, parent
+from checks.references.past import Past
+from checks.references.present import Present
+
+_MAX_CANDIDATES = 20
+# Documents name these as conventions, far more often than as one file of this repository.
+_CONVENTIONAL = re.compile(
+    r"""\.env(?:\.(?:local|test|dev|prod)\w*)* | \.git(?:/.*)? | \.?mcp\.json | CLAUDE\.local\.md
+      | (?:\.claude/)?settings(?:\.local)?\.json | SKILL\.md | MEMORY\.md
+      | package-lock\.json | yarn\.lock | pnpm-lock\.yaml | bun\.lockb?
+      | \.(?:claude|cursor|codex|gemini|agents|vscode|windsurf)
+        (?:/(?:skills|commands|agents|rules))?
+    """,
+    re.VERBOSE,
+)
+_USUAL_DOCUMENT = re.compile(r"(?:CLAUDE|AGENTS?|GEMINI|README|CHANGELOG|CONTRIBUTING)\.md")
+
+
+def removed_paths(found: Mention, present: Present, past: Past) -> list[str]:
+    """For a mention that resolves nowhere, likeliest first."""
+    if found.target in present.package_names:
+        return []
+    tails = [
+        path
+        for reading in found.readings
+        if "/" in literal_part(reading) or not is_glob(reading)
+        if not _USUAL_DOCUMENT.fullmatch(reading)
+        for path in past.removed.tails(reading)
+        if not is_foreign(path) and not _is_in_another_skill(found, path, present)
+    ]
+    tails.sort(key=lambda path: not is_under(path, found.source.bases[0]))
+    return _plausible(found, [*_anchored(found, past), *tails], past)
+
+
+def displaced_paths(found: Mention, past: Past) -> list[str]:
+    """For a mention that another path ends with. A bare name in a sentence is still right."""
+    is_located = "/" in found.target or "/" in found.readings[0] or found.setting == "value"
+    if not is_located or found.setting == "code":
+        return []
+    return _plausible(found, _anchored(found, past), past)
+
+
+def _anchored(found: Mention, past: Past) -> list[str]:
+    bases = found.source.bases
+    return [path for reading in found.readings for path in past.removed.anchored(reading, bases)]
+
+
+def _is_in_another_skill(found: Mention, path: str, present: Present) -> bool:
+    """`references/api.md` in one skill never means the file of another."""
+    if found.source.skill is None:
+        return False
+    start = parent(path.removesuffix(found.readings[-1]))
+    skill = next((at for at in lineage(start) if f"{at}/SKILL.md" in present.files), None)
+    return skill not in (None, found.source.skill)
+
+
+def _plausible(found: Mention, paths: Iterable[str], past: Past) -> list[str]:
+    source, name = found.source, found.readings[-1]
+    if found.setting != "value" and _CONVENTIONAL.fullmatch(name):
+        return []
+    if not source.is_standing and _USUAL_DOCUMENT.fullmatch(name):
+        return []
+    wants_directory = found.target.endswith("/") and not is_glob(found.target)
+    return [
+        path
+        for path in dict.fromkeys(paths)
+        if (path in past.removed.directories or not wants_directory) and source.may_mean(path)
+    ][:_MAX_CANDIDATES]
