@@ -114,7 +114,7 @@ def load_settings(repository: Repository) -> Settings:
 
     places: dict[Path, SettingsScope] = {}
     for scope, path in _places(repository):
-        if os.path.exists(path):
+        if os.path.exists(path) and repository.sees(path):
             places.setdefault(path, scope)
     layers = []
     for path, scope in places.items():

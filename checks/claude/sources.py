@@ -59,7 +59,7 @@ def files_under(repository: Repository, directory: Path) -> Iterator[Path]:
     pending = [directory] if os.path.isdir(directory) else []
     while pending:
         path = pending.pop()
-        if os.path.isfile(path):
+        if os.path.isfile(path) and repository.sees(path):
             yield path
         elif os.path.isdir(path) and (real := real_path(path)) not in seen:
             seen.add(real)

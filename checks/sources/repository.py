@@ -74,6 +74,14 @@ class Repository:
         except (OSError, ValueError):
             return False
 
+    def sees(self, path: Path) -> bool:
+        """Whether the model of the client may read a file. A narrower view overrides this."""
+        return True
+
+    def as_matched(self, path: Path) -> Path:
+        """An absolute path as the client's patterns meet it. A narrower view overrides this."""
+        return path
+
     def may_quote(self, path: str | Path) -> bool:
         """Whether a report may show text from this file, and not only its size."""
         if not self.contains(path):

@@ -23,7 +23,7 @@ _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 def read_memory(repository: Repository, reader: Reader) -> list[Instruction]:
     settings = repository.derived(load_settings)
     path = _directory(repository, settings) / "MEMORY.md"
-    if not os.path.isfile(path):
+    if not (os.path.isfile(path) and repository.sees(path)):
         return []
     file = Instruction("memory", path, "user", why="this project's auto-memory index")
     if not is_memory_on(settings):

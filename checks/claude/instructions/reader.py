@@ -75,7 +75,7 @@ class Reader:
 
     def _tree(self, file: Instruction, seen: set[Path], depth: int) -> Iterator[Instruction]:
         real = real_path(file.path)
-        if file.path in seen or real in seen:
+        if file.path in seen or real in seen or not self._repository.sees(file.path):
             return
         if obstacle := self._obstacle(file, depth):
             self._skip(file, obstacle)
@@ -109,6 +109,7 @@ class Reader:
         return real_path(file.path).is_relative_to(self._repository.start)
 
     def _is_excluded(self, path: Path) -> bool:
+        path = self._repository.as_matched(path)
         return any(is_excluded_by(pattern, path) for pattern in self._excludes)
 
     def _skip(self, file: Instruction, obstacle: Obstacle) -> None:

@@ -124,7 +124,7 @@ class _Walk:
             return
         scope = scope_of(self._repository, directory)
         for path in (directory / name for name in _AGENTS_FILES):
-            if not os.path.isfile(path):
+            if not (os.path.isfile(path) and self._repository.sees(path)):
                 continue
             file = Instruction("instructions", path, scope)
             if self._mode in (_CLAUDE_ONLY, _MANAGED_ONLY):

@@ -48,7 +48,7 @@ class Discovery:
                     yield replace(skill, directory=directory)
 
     def _read(self, entries: Iterator[Listed]) -> Iterator[Listed]:
-        for entry in entries:
+        for entry in (entry for entry in entries if self._repository.sees(entry.path)):
             real = real_path(entry.path)
             if real not in self._seen and (source := self._catalogue.read(entry.path)):
                 self._seen.add(real)

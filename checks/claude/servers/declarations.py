@@ -107,7 +107,8 @@ def read_declarations(repository: Repository) -> Declarations:
     if settings.project_state.get(SERVERS_KEY):
         _declare(found, "local", settings.project_state, state.at("projects", settings.project_key))
     for directory in (repository.start, *repository.start.parents):
-        if file := _read(directory / PROJECT_FILE, found):
+        path = directory / PROJECT_FILE
+        if repository.sees(path) and (file := _read(path, found)):
             _declare(found, "project", *file)
             if file[0] and SERVERS_KEY not in file[0]:
                 found.unwrapped.append(file[1])
