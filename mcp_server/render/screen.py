@@ -54,7 +54,10 @@ class Screen:
         """One line made of (text, style) pairs."""
         safe = [(safe_line(text), style) for text, style in parts]
         if not self._is_terminal:
-            print((" " * indent + "".join(text for text, _ in safe)).rstrip(), file=self._stream)
+            line = "".join(text for text, _ in safe)
+            # In a CI log, a line that starts with `::` is a command to the runner.
+            quote = "> " if line.lstrip().startswith("::") else ""
+            print((" " * indent + quote + line).rstrip(), file=self._stream)
             return
         from rich.text import Text
 
