@@ -1,0 +1,83 @@
+"""Chooses the few things most worth doing."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from checks.core.text import counted
+from checks.cost.report import Lever
+from checks.overview.report import Action, OverviewFinding
+
+MAX_ACTIONS = 5
+MIN_SAVING_TOKENS = 1_000
+
+_Group = list[OverviewFinding]
+_GROUPINGS: tuple[Callable[[OverviewFinding], Hashable], ...] = (
+    lambda found: found.fingerprint,
+    lambda found: (found.rule, found.new, found.path),
+    lambda found: (found.rule, found.new),
+)
+
+
+def top_actions(findings: Sequence[OverviewFinding], levers: Sequence[Lever]) -> list[Action]:
+    """What gates, then what is new or broken, then savings, and cosmetics last."""
+    advice = _grouped([found for found in findings if not found.gates], _GROUPINGS[-1])
+    urgent = [_action(group) for group in advice if _is_urgent(group[0])]
+    cosmetic = [_action(group) for group in advice if not _is_urgent(group[0])]
+    worthwhile = [*urgent, *_savings(levers)]
+    gating = _gating([found for found in findings if found.gates], len(worthwhile))
+    return [*map(_action, gating), *worthwhile, *cosmetic][:MAX_ACTIONS]
+
+
+def _gating(findings: Sequence[OverviewFinding], waiting: int) -> list[_Group]:
+    """In as much detail as leaves two places for the other things."""
+    room = MAX_ACTIONS - min(waiting, 2)
+    for grouping in _GROUPINGS:
+        groups = _grouped(findings, grouping)
+        if len(groups) <= room:
+            break
+    return groups
+
+
+def _grouped(
+    findings: Sequence[OverviewFinding], key: Callable[[OverviewFinding], Hashable]
+) -> list[_Group]:
+    groups: dict[Hashable, _Group] = {}
+    for found in sorted(findings, key=_prominence):
+        groups.setdefault(key(found), []).append(found)
+    return sorted(groups.values(), key=_weight)
+
+
+def _prominence(found: OverviewFinding) -> tuple[str, int, int]:
+    # Files near the root are the ones that sessions load.
+    return found.severity, -(found.tokens or 0), found.path.count("/")
+
+
+def _weight(group: _Group) -> tuple[bool, str, int, int]:
+    return not group[0].new, group[0].severity, -_tokens(group), -len(group)
+
+
+def _is_urgent(found: OverviewFinding) -> bool:
+    return bool(found.new) or found.severity != "P3"
+
+
+def _tokens(group: _Group) -> int:
+    return sum(found.tokens or 0 for found in group)
+
+
+def _action(group: _Group) -> Action:
+    shared = {"audit", "rule", "severity", "gates", "new", "path", "line", "message"}
+    return Action(
+        **{key: getattr(group[0], key) for key in (*shared, "evidence", "fix")},
+        similar=len(group) - 1,
+        tokens=_tokens(group) or None,
+    )
+
+
+def _savings(levers: Sequence[Lever]) -> Iterator[Action]:
+    """Of what every session carries. The rest is paid only when it is read."""
+    for lever in levers:
+        if lever.shape != "conditional" and lever.gain and lever.gain >= MIN_SAVING_TOKENS:
+            message = (
+                f"Every session carries {counted(lever.current or 0, 'token')} of {lever.lever}, "
+                f"and could do without up to {lever.gain:,}."
+            )
+            yield Action(audit="cost", message=message, fix=lever.fix, tokens=lever.gain)

@@ -1,0 +1,123 @@
+"""The findings that a repository has accepted for now, so that only new ones gate."""
+
+import json
+import os
+from collections.abc import Container, Iterable, Sequence
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError
+
+from checks.core.errors import Refusal, Unreadable
+from checks.core.report import Model
+from checks.core.text import safe_line
+from checks.overview.report import BaselineUse, OverviewFinding
+from checks.sources.files import decode, read_bytes
+from checks.sources.json import parse_json
+from checks.sources.repository import Repository
+from checks.sources.writing import replace_file
+
+BASELINE_FILE = ".ctxscope-baseline.json"
+VERSION = 1
+MAX_BASELINE_BYTES = 64 * 1024 * 1024
+
+_REMEDY = "Restore it from git, or delete it and run 'ctxscope check --write-baseline'."
+
+
+class Entry(Model):
+    """Only the fingerprint is matched. The rest tells a reviewer what is being accepted."""
+
+    # A later release may add keys without changing the version.
+    model_config = ConfigDict(extra="ignore")
+
+    audit: str
+    rule: str
+    path: str
+    fingerprint: str
+
+    @classmethod
+    def of(cls, finding: OverviewFinding) -> "Entry":
+        path = safe_line(finding.path)
+        return cls(
+            audit=finding.audit, rule=finding.rule, path=path, fingerprint=finding.fingerprint
+        )
+
+
+def read_baseline(repository: Repository) -> list[Entry] | None:
+    """None if there is none. Raises `Refusal`: skipping a damaged one would change the verdict."""
+    path = repository.root / BASELINE_FILE
+    if not os.path.lexists(path):
+        return None
+    try:
+        if not repository.contains(path):
+            raise Unreadable("it leads outside the repository")
+        return _entries(parse_json(decode(read_bytes(path, MAX_BASELINE_BYTES))))
+    except Unreadable as error:
+        place = f"{BASELINE_FILE}:{error.line}" if error.line else BASELINE_FILE
+        raise Refusal(f"{place}: {error.cause}. {_REMEDY}") from error
+
+
+def renew_baseline(
+    repository: Repository,
+    recorded: Sequence[Entry] | None,
+    findings: Iterable[OverviewFinding],
+    failed: Container[str],
+) -> list[Entry]:
+    """Records the findings, and keeps what the audits that `failed` had. Raises `Refusal`."""
+    entries = {entry.fingerprint: entry for entry in recorded or () if entry.audit in failed}
+    entries |= {finding.fingerprint: Entry.of(finding) for finding in findings}
+    _write(repository, entries.values())
+    return list(entries.values())
+
+
+def baseline_use(
+    recorded: Sequence[Entry] | None,
+    hidden: Sequence[OverviewFinding],
+    failed: Container[str],
+    *,
+    written: bool,
+) -> BaselineUse | None:
+    if recorded is None:
+        return None
+    present = {finding.fingerprint for finding in hidden}
+    # Standards look only at changed files, so their silence proves nothing.
+    sought = (e for e in recorded if e.audit not in failed and e.audit != "standards")
+    return BaselineUse(
+        path=BASELINE_FILE,
+        recorded=len(recorded),
+        hidden=len(hidden),
+        fixed=sum(entry.fingerprint not in present for entry in sought),
+        written=written,
+    )
+
+
+def _write(repository: Repository, entries: Iterable[Entry]) -> None:
+    """Sorted, with one entry a line, so that diffs are small."""
+    ordered = sorted(entries, key=lambda entry: (entry.path, entry.rule, entry.fingerprint))
+    rows = ",".join(f"\n    {json.dumps(row.model_dump(), ensure_ascii=False)}" for row in ordered)
+    text = f'{{\n  "version": {VERSION},\n  "findings": [{rows}\n  ]\n}}\n'
+    try:
+        replace_file(repository.root / BASELINE_FILE, text.encode())
+    except OSError as error:
+        raise Refusal(f"{BASELINE_FILE} cannot be written: {error.strerror}.") from error
+
+
+def _entries(stored: Any) -> list[Entry]:
+    version = stored.get("version") if isinstance(stored, dict) else None
+    if type(version) is not int or version < 1:
+        raise Unreadable("it has no 'version' number")
+    if version > VERSION:
+        raise Refusal(
+            f"{BASELINE_FILE} has version {version}, and this ctxscope reads up to version "
+            f"{VERSION}. Upgrade ctxscope."
+        )
+    if not isinstance(stored.get("findings"), list):
+        raise Unreadable("it has no 'findings' list")
+    return [_entry(row, number) for number, row in enumerate(stored["findings"], 1)]
+
+
+def _entry(row: Any, number: int) -> Entry:
+    try:
+        return Entry.model_validate(row)
+    except ValidationError as error:
+        keys = ", ".join(Entry.model_fields)
+        raise Unreadable(f"finding {number} should be an object with {keys} as text") from error

@@ -1,0 +1,83 @@
+"""Counts what the repository's own files load at start, and judges it against the budgets."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from checks.claude.instructions import Instruction, load_instructions
+from checks.claude.listings import fit_listing, load_agents
+from checks.claude.models import model_profile
+from checks.core.config import CONFIG_FILE
+from checks.core.text import counted
+from checks.overview.own import OwnFiles
+from checks.overview.report import BudgetUse, Change, OverviewFinding
+from checks.overview.rules import GROWTH_OVER_BUDGET, RESIDENT_OVER_BUDGET
+from checks.sources.files import with_lf
+from checks.sources.tokens import token_counter
+
+_FILES_NAMED = 3
+
+
+def own_tokens(own: OwnFiles) -> Counter[str]:
+    """Resident tokens by file, under the name that a diff would show."""
+    profile = model_profile()
+    counter = token_counter("estimate", profile.vocabulary)
+    instructions = own.derived(load_instructions).files
+    listed = (*own.derived(load_agents).entries, *fit_listing(own, profile).entries)
+    sent = [(f.path, f.text) for f in instructions if f.loads == "start" and _is_portable(f)]
+    sent += [(entry.path, entry.line) for entry in listed if entry.loads == "start"]
+    tokens: Counter[str] = Counter()
+    for path, text in sent:
+        # Line ends follow a machine's git settings.
+        tokens[own.display(os.path.realpath(path))] += counter.estimate(with_lf(text))
+    return tokens
+
+
+def budget_findings(
+    own: OwnFiles, use: BudgetUse, tokens: Counter[str], change: Change | None
+) -> Iterator[OverviewFinding]:
+    limit = use.max_resident_tokens
+    if limit is not None and use.tokens > limit:
+        heaviest = (f"{path} ({size:,})" for path, size in tokens.most_common(_FILES_NAMED))
+        yield OverviewFinding.of(
+            RESIDENT_OVER_BUDGET,
+            CONFIG_FILE,
+            _line_of(own, "max_resident_tokens"),
+            f"The repository's own files load {counted(use.tokens, 'token')} at start, "
+            f"{use.tokens - limit:,} over the budget of {limit:,}.",
+            audit="check",
+            target="max_resident_tokens",
+            evidence=f"Heaviest: {', '.join(heaviest)}.",
+            fix=RESIDENT_OVER_BUDGET.fix,
+            tokens=use.tokens - limit,
+            new=None if change is None or change.before is None else change.before <= limit,
+        )
+    limit = use.max_growth_tokens
+    if limit is not None and change and change.growth is not None and change.growth > limit:
+        grown = [f"{file.path} (+{file.change:,})" for file in change.files if file.change > 0]
+        yield OverviewFinding.of(
+            GROWTH_OVER_BUDGET,
+            CONFIG_FILE,
+            _line_of(own, "max_growth_tokens"),
+            f"This branch adds {counted(change.growth, 'token')} to every session, "
+            f"{change.growth - limit:,} over the budget of {limit:,}.",
+            audit="check",
+            target="max_growth_tokens",
+            evidence=f"Grew most: {', '.join(grown[:_FILES_NAMED])}.",
+            fix=GROWTH_OVER_BUDGET.fix,
+            tokens=change.growth - limit,
+            new=True,
+        )
+
+
+def _is_portable(file: Instruction) -> bool:
+    """An import by absolute path loads only where the clone happens to lie there."""
+    if file.mention and os.path.isabs(file.mention.target):
+        return False
+    return file.importer is None or _is_portable(file.importer)
+
+
+def _line_of(own: OwnFiles, key: str) -> int:
+    from checks.sources.yaml import parse_yaml  # Slow to import, and most runs never need it.
+
+    return parse_yaml(own.text(CONFIG_FILE)).line_of("budget", key)

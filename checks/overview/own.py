@@ -1,0 +1,75 @@
+"""The repository as every clone of it has it, whoever's machine it is on."""
+
+import os
+from pathlib import Path
+
+from checks.core.conclusion import is_outside
+from checks.core.environment import Environment
+from checks.sources.git import Git
+from checks.sources.listing import Listing
+from checks.sources.markdown import Document
+from checks.sources.repository import Repository
+
+_PERSONAL = ("CLAUDE.local.md", "settings.local.json")
+
+
+class OwnFiles(Repository):
+    """Sees no home, parent directory, variable or ignored file. Shares the listing and parses."""
+
+    def __init__(self, whole: Repository, *, as_uncommitted: bool = False) -> None:
+        """With `as_uncommitted` there is no history, so every file counts as changed."""
+        nowhere = Path(whole.root.anchor, "nonexistent", "home")
+        super().__init__(whole.root, Environment(whole.root, nowhere), whole.progress, as_root=True)
+        self.config = whole.config
+        self._whole = whole
+        self._git = whole.git
+        if as_uncommitted and whole.git:
+            self._git = Git(whole.root, whole.environment, whole.progress)
+            self._git.head = None
+
+    @property
+    def git(self) -> Git | None:
+        return self._git
+
+    @property
+    def git_problem(self) -> str | None:
+        return self._whole.git_problem
+
+    @property
+    def listing(self) -> Listing:
+        return self._whole.listing
+
+    def document(self, path: str) -> Document:
+        return self._whole.document(path)
+
+    def as_matched(self, path: Path) -> Path:
+        """Without the directories above the root, which `**/tmp/**` could match by chance."""
+        if not path.is_relative_to(self.root):
+            return path
+        return Path(self.root.anchor, path.relative_to(self.root.parent))
+
+    def sees(self, path: Path) -> bool:
+        """Whether a file is listed, and so is every link on the way to it."""
+        if not path.is_relative_to(self.root):
+            return False
+        reached = self.root
+        for part in path.relative_to(self.root).parts:
+            reached /= part
+            name = self.display(reached)
+            if name in self.listing.symlinks:
+                reached = Path(os.path.realpath(reached))
+            elif name not in self.listing and name not in self.listing.directories:
+                return False
+        return self._is_shared(self.display(reached))
+
+    def is_personal(self, path: str) -> bool:
+        """Whether a path, as reports spell it, is a file that other clones lack."""
+        if is_outside(path):
+            return True
+        located = self.root / path
+        return os.path.isfile(located) and not (self._is_shared(path) or self.sees(located))
+
+    def _is_shared(self, path: str) -> bool:
+        if path.rpartition("/")[2] in _PERSONAL:  # Often only a user's own ignore file has these.
+            return self.git is not None and path in self.listing.tracked
+        return path in self.listing

@@ -1,0 +1,212 @@
+"""Runs each audit that applies. One that fails costs only its own part of the overview."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from checks.core.errors import Refusal, Unreadable
+from checks.core.report import Finding, Report
+from checks.core.rules import Rule
+from checks.core.text import counted
+from checks.cost.report import CostOptions, CostReport
+from checks.cost.servers import rules as server_rules
+from checks.overview.baseline import BASELINE_FILE
+from checks.overview.own import OwnFiles
+from checks.overview.report import OverviewFinding
+from checks.sources.repository import Repository
+
+
+@dataclass(frozen=True)
+class Part:
+    """Without a `report` the audit did not apply, or it `failed`. The summary then says why."""
+
+    audit: str
+    summary: str
+    report: Report | None = None
+    failed: bool = False
+
+    @property
+    def findings(self) -> Iterator[OverviewFinding]:
+        for found in self.report.findings if self.report else ():
+            # The baseline lists old names on purpose, and some audits read every file.
+            if found.path != BASELINE_FILE:
+                common = {key: getattr(found, key) for key in Finding.model_fields}
+                yield OverviewFinding(audit=self.audit, **common)
+
+
+class _Inapplicable(Exception):
+    """The repository has nothing for this audit. The message says what it lacks."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    repository: Repository
+    base: str | None = None
+    every_file: OwnFiles | None = None
+    """Given where standards must cover all files, since any of them may change later."""
+
+    @property
+    def is_own(self) -> bool:
+        return isinstance(self.repository, OwnFiles)
+
+
+def run_parts(plan: Plan) -> list[Part]:
+    cost, *others = (_part(name, audit, plan) for name, audit in _AUDITS.items())
+    return [*_split_off_servers(cost), *others]
+
+
+def _part(name: str, audit: Callable[[Plan], Report], plan: Plan) -> Part:
+    plan.repository.progress(f"Running {name}", list(_AUDITS).index(name), len(_AUDITS))
+    try:
+        report = audit(plan)
+    except _Inapplicable as reason:
+        return Part(name, str(reason))
+    except (Refusal, Unreadable) as error:
+        return Part(name, str(error), failed=True)
+    except Exception as error:
+        summary = f"It hit a bug ({type(error).__name__}). Run it alone to see where."
+        return Part(name, summary, failed=True)
+    checks = getattr(report, "checks", {}).values()
+    return Part(name, report.headline, report, any(check.status == "error" for check in checks))
+
+
+def _split_off_servers(cost: Part) -> tuple[Part, Part]:
+    """The cost audit measures the MCP servers too, but `mcp` is the command for their details."""
+    whole = cost.report
+    if not isinstance(whole, CostReport):
+        return cost, replace(cost, audit="mcp")
+    ids = {rule.id for rule in vars(server_rules).values() if isinstance(rule, Rule)}
+    servers = Report(
+        audit="mcp",
+        findings=[found for found in whole.findings if found.rule in ids],
+        not_measured=[gap for gap in whole.not_measured if gap.what.startswith("MCP ")],
+    )
+    rest = {
+        "findings": [found for found in whole.findings if found.rule not in ids],
+        "not_measured": [gap for gap in whole.not_measured if gap not in servers.not_measured],
+    }
+    files = Part("cost", _files_summary(whole), whole.model_copy(update=rest))
+    if whole.servers or servers.findings or servers.not_measured:
+        return files, Part("mcp", _servers_summary(whole), servers)
+    return files, Part("mcp", "No MCP server is configured.")
+
+
+def _files_summary(cost: CostReport) -> str:
+    loads = Counter(item.loads for item in cost.items)
+    at_start = counted(loads["start"], "file loads", "files load")
+    return f"{at_start} at start, {loads['on_demand']:,} on demand, {loads['never']:,} never."
+
+
+def _servers_summary(cost: CostReport) -> str:
+    costs = [server.resident_tokens for server in cost.servers if server.starts]
+    facts = [counted(len(costs), "server starts", "servers start")]
+    if known := [tokens for tokens in costs if tokens is not None]:
+        facts.append(f"{counted(sum(known), 'token')} resident")
+    if unknown := costs.count(None):
+        facts.append(f"{unknown:,} of unknown cost")
+    return ", ".join(facts) + "."
+
+
+# Each imports its audit itself: a convention that is not adopted should cost no start-up time.
+
+
+def _cost(plan: Plan) -> Report:
+    from checks.cost.audit import audit_cost
+
+    options = CostOptions(tokenizer="estimate" if plan.is_own else "auto", files=False)
+    return audit_cost(plan.repository, options)
+
+
+def _sessions(plan: Plan) -> Report:
+    from checks.claude.transcripts import project_sessions
+
+    if plan.is_own:
+        raise _Inapplicable("Past sessions are not part of the repository.")
+    found = project_sessions(plan.repository)
+    if not found.sessions and not found.not_measured:
+        raise _Inapplicable("No past session is on this machine.")
+    from checks.sessions.audit import audit_sessions
+    from checks.sessions.report import SessionOptions
+
+    return audit_sessions(plan.repository, SessionOptions())
+
+
+def _references(plan: Plan) -> Report:
+    from checks.references.audit import audit_references
+    from checks.references.documents import Documents
+    from checks.references.report import ReferencesOptions
+
+    if not plan.repository.derived(Documents).agent_facing():
+        raise _Inapplicable("No document is written for agents.")
+    return audit_references(plan.repository, ReferencesOptions())
+
+
+def _drift(plan: Plan) -> Report:
+    from checks.drift.audit import audit_drift
+    from checks.drift.report import DriftOptions
+
+    # `xrefs` would repeat `refs`, and add only advice on documents that agents do not read.
+    skip = ["xrefs", *(["memory-gate", "skill-shadowing"] if plan.is_own else [])]
+    report = audit_drift(plan.repository, DriftOptions(skip=skip))
+    if all(check.status in ("not_applicable", "not_run") for check in report.checks.values()):
+        raise _Inapplicable("None of its checks has anything to compare.")
+    return report
+
+
+def _folders(plan: Plan) -> Report:
+    from checks.folders.audit import audit_folders, is_adopted
+    from checks.folders.report import FoldersOptions
+
+    if not is_adopted(plan.repository):
+        raise _Inapplicable("No context folder has an index.")
+    return audit_folders(plan.repository, FoldersOptions())
+
+
+def _markdown(plan: Plan) -> Report:
+    from checks.standards.catalog import catalog
+
+    _require_standards(plan.repository)
+    if not any(standard.path and standard.bans for standard in catalog(plan.repository)):
+        raise _Inapplicable("No standard of the repository's own bans a term.")
+    from checks.standards.markdown import audit_markdown
+    from checks.standards.report import MarkdownOptions
+
+    return audit_markdown(plan.repository, MarkdownOptions())
+
+
+def _standards(plan: Plan) -> Report:
+    _require_standards(plan.repository)
+    from checks.standards.audit import audit_standards
+    from checks.standards.report import StandardsOptions
+
+    if plan.every_file:
+        return audit_standards(plan.every_file, StandardsOptions())
+    return audit_standards(plan.repository, StandardsOptions(base=plan.base))
+
+
+def _require_standards(repository: Repository) -> None:
+    from checks.standards.catalog import is_adopted
+
+    if not is_adopted(repository):
+        raise _Inapplicable("The repository has no standard of its own.")
+
+
+def _score(plan: Plan) -> Report:
+    from checks.score.audit import audit_score, is_adopted
+    from checks.score.report import ScoreOptions
+
+    if not is_adopted(plan.repository):
+        raise _Inapplicable("There is no CONTEXT.yaml in the ktext format.")
+    return audit_score(plan.repository, ScoreOptions())
+
+
+_AUDITS: dict[str, Callable[[Plan], Report]] = {
+    "cost": _cost,
+    "sessions": _sessions,
+    "refs": _references,
+    "drift": _drift,
+    "folders": _folders,
+    "markdown": _markdown,
+    "standards": _standards,
+    "score": _score,
+}

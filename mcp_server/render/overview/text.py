@@ -1,0 +1,96 @@
+"""The overview on one screen."""
+
+from checks.core.text import counted
+from checks.overview.report import Action, AuditLine, Change, OverviewReport
+from mcp_server.render.overview import wording
+from mcp_server.render.screen import Screen, bar
+
+_FILE_ROWS = 10
+_GAP_ROWS = 3
+_MARKS = {"clean": ("✓", "green"), "not_applicable": ("-", "dim"), "error": ("?", "bold red")}
+
+
+def render(report: OverviewReport, screen: Screen, *, verbose: bool = False) -> None:
+    screen.headline(report.headline)
+    _resident(report, screen)
+    if report.change:
+        screen.heading(wording.change_sentence(report) or "")
+        _files(report.change, screen, None if verbose else _FILE_ROWS)
+    if report.actions:
+        screen.heading("Most worth doing")
+    for number, action in enumerate(report.actions, 1):
+        _action(number, action, screen)
+    if verbose and report.findings:
+        screen.heading("Findings")
+        screen.findings(report.findings)
+    _audits(report, screen)
+    screen.footer(report, len(report.not_measured) if verbose else _GAP_ROWS)
+    screen.line()
+    if sentence := wording.baseline_sentence(report):
+        screen.line(sentence)
+    if not verbose and len(report.findings) > sum(bool(a.rule) for a in report.actions):
+        screen.note(f"--verbose lists all {counted(len(report.findings), 'finding')}.", indent=0)
+    screen.note(report.counter or "", indent=0)
+
+
+def _resident(report: OverviewReport, screen: Screen) -> None:
+    kinds = report.resident_by_kind
+    if kinds:
+        screen.line()
+    labels = [f"{wording.kind_label(total.kind)} ({total.count:,})" for total in kinds]
+    width = max(map(len, labels), default=0)
+    for label, total in zip(labels, kinds, strict=True):
+        share = bar(total.tokens, report.resident_tokens or 0, 30)
+        screen.parts((f"{label:<{width}} {total.tokens:>8,}  ", ""), (share, "cyan"), indent=2)
+    if sentence := wording.budget_sentence(report):
+        screen.note(sentence)
+
+
+def _files(change: Change, screen: Screen, limit: int | None) -> None:
+    for file in change.files[:limit]:
+        screen.parts(
+            (f"{wording.signed(file.change):>8}", "red" if file.change > 0 else "green"),
+            (f"  {file.path}", ""),
+            (f"  {file.before:,} to {file.after:,}", "dim"),
+            indent=2,
+        )
+    if limit is not None and (rest := change.files[limit:]):
+        total = wording.signed(sum(file.change for file in rest))
+        screen.note(f"{total:>8}  in {counted(len(rest), 'more file')}")
+
+
+def _action(number: int, action: Action, screen: Screen) -> None:
+    facts = [action.rule or "saving", *(["new"] if action.new else [])]
+    facts += [f"and {action.similar:,} more like it"] if action.similar else []
+    screen.parts(
+        (f"{number}. ", "bold"),
+        (f"{wording.place(action)}  " if action.path else "", "bold"),
+        ("gates  " if action.gates else "", "red"),
+        (", ".join(facts), "dim"),
+        indent=2,
+    )
+    screen.line(action.message, indent=5)
+    if action.evidence:
+        screen.note(action.evidence, indent=5)
+    if action.fix:
+        screen.line(f"Fix: {action.fix}", "green", indent=5)
+
+
+def _audits(report: OverviewReport, screen: Screen) -> None:
+    screen.heading("Audits")
+    width = max(len(line.command) for line in report.audits)
+    standing_width = max(len(wording.standing(line)) for line in report.audits)
+    for line in report.audits:
+        mark, style = _mark(line)
+        quiet = "dim" if line.status == "not_applicable" else ""
+        screen.parts(
+            (f"{mark} ", style),
+            (f"{line.command:<{width}}  ", quiet),
+            (f"{wording.standing(line):<{standing_width}}  ", style),
+            (wording.gist(line), "dim"),
+            indent=2,
+        )
+
+
+def _mark(line: AuditLine) -> tuple[str, str]:
+    return _MARKS.get(line.status, ("✗", "red") if line.gating else ("!", "yellow"))

@@ -1,0 +1,83 @@
+"""The HTML report in a real browser."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from checks.overview.report import KindTotal, ResidentRow
+from mcp_server.render.overview import html
+from tests.overview.reports import HOSTILE, finding, report, report_quoting
+
+QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-quic")
+SIZES = {"CLAUDE.md": 600, "docs/api.md": 300, "docs/style.md": 100}
+SAMPLE = report(
+    finding("CLAUDE.md", "A dead link.", audit="refs"),
+    finding("AGENTS.md", "Never loads.", audit="cost", gates=False),
+    finding("README.md", "A dead anchor.", audit="drift", gates=False, new=True),
+    resident_tokens=1_000,
+    resident_by_kind=[KindTotal(kind="import", count=3, tokens=1_000)],
+    resident=[
+        ResidentRow(kind="import", scope="project", path=path, tokens=tokens)
+        for path, tokens in SIZES.items()
+    ],
+)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if program is None:
+        pytest.skip("Chromium is not on PATH")
+    return program
+
+
+@contextmanager
+def opened(chromium, tmp_path, shown, **options):
+    """Fails on any script error, policy violation or request beyond the file itself."""
+    api = pytest.importorskip("playwright.sync_api")
+    path, events = tmp_path / "report.html", []
+    path.write_text(html.render(shown), encoding="utf-8")
+    with api.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=QUIET)
+        page = browser.new_page(**options)
+        for name in ("console", "pageerror", "dialog"):
+            page.on(name, lambda event: events.append(str(event)))
+        page.on("request", lambda request: events.append(request.url))
+        page.goto(path.as_uri())
+        yield page
+        browser.close()
+    assert events == [path.as_uri()]
+
+
+def test_the_page_works_by_keyboard_in_both_themes(chromium, tmp_path):
+    with opened(chromium, tmp_path, SAMPLE, color_scheme="dark") as page:
+        background = "getComputedStyle(document.body).backgroundColor"
+        assert page.evaluate(background) == "rgb(17, 19, 23)"
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        assert page.evaluate(background) == "rgb(246, 245, 241)"
+
+        for key in ("Tab", "ArrowRight"):
+            page.keyboard.press(key)
+        assert page.inner_text("#readout") == "docs/api.md (project import): 300 tokens, 30.0%"
+
+        visible = page.locator(".findings > li:visible .path")
+        for key in ("Tab", "Tab"):
+            page.keyboard.press(key)
+        page.keyboard.type("dead")
+        assert visible.all_inner_texts() == ["CLAUDE.md:3", "README.md:3"]
+        for key in ("Tab", "ArrowDown"):
+            page.keyboard.press(key)
+        assert visible.all_inner_texts() == ["README.md:3"]
+        assert page.inner_text("#count") == "1 of 3 shown"
+
+
+def test_long_hostile_text_runs_nothing_and_fits_a_phone(chromium, tmp_path):
+    shown = report_quoting("".join(HOSTILE) + "x" * 200)
+    with opened(chromium, tmp_path, shown, viewport={"width": 360, "height": 740}) as page:
+        page.click("summary")
+        assert page.title().endswith(": ctxscope")
+        assert page.locator("img").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.locator(".treemap:visible").get_attribute("class") == "treemap narrow"
