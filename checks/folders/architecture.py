@@ -67,8 +67,7 @@ def measure_record(repository: Repository, base: str) -> Architecture | None:
 
 
 def ceiling_findings(record: Architecture) -> Iterator[Finding]:
-    if record.allowances and record.ceiling is not None and record.lines > record.ceiling:
-        over = record.lines - record.ceiling
+    if record.allowances and (over := record.excess):
         yield Finding.of(
             rules.RECORD_OVER_CEILING,
             record.rel,

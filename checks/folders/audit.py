@@ -9,11 +9,12 @@ from checks.core.text import counted
 from checks.folders import rules
 from checks.folders.architecture import ceiling_findings, measure_record
 from checks.folders.citations import citation_findings, scan_citations
-from checks.folders.content import measure_content
+from checks.folders.content import Content, measure_content
 from checks.folders.entries import LONG_ENTRY_LINES, REQUIRED_SECTIONS, long_entries
 from checks.folders.report import (
     BEYOND_CITATIONS,
     AllCheckpoints,
+    Architecture,
     Checkpoints,
     Citations,
     CitationsReport,
@@ -104,16 +105,8 @@ def _full_report(
     if record and record.ceiling is None:
         reason = "it does not state both an 'N-line frame' and 'M lines a decision'"
         gaps.append(NotMeasured(what=f"the ceiling of {record.rel}", reason=reason))
-    drifted = sum(len(drift.unlisted) + len(drift.missing) for drift in content.index_drift)
-    advisories = sum(finding.rule not in _STRUCTURAL for finding in content.findings)
-    counts = (
-        cited.headline.removesuffix("."),
-        f"{len(content.missing_sections):,} lacking a required section",
-        counted(drifted, "index fault"),
-        counted(advisories, "advisory", "advisories"),
-    )
     return FoldersReport(
-        headline=", ".join(counts) + (f". The record has {record.summary}." if record else "."),
+        headline=_headline(cited, content, record),
         folders=cited.folders,
         unresolved_folders=cited.unresolved_folders,
         citations=cited.citations,
@@ -126,6 +119,19 @@ def _full_report(
         findings=_gated(findings) if options.mode == "gate" else findings,
         not_measured=gaps,
     )
+
+
+def _headline(cited: CitationsReport, content: Content, record: Architecture | None) -> str:
+    parts = [cited.headline.removesuffix(".")]
+    if record and record.excess:
+        parts.append(f"the record {counted(record.excess, 'line')} over its ceiling")
+    if content.missing_sections:
+        parts.append(f"sections missing in {counted(len(content.missing_sections), 'place')}")
+    drifted = sum(len(drift.unlisted) + len(drift.missing) for drift in content.index_drift)
+    if drifted:
+        parts.append(counted(drifted, "index fault"))
+    advisories = sum(finding.rule not in _STRUCTURAL for finding in content.findings)
+    return ", ".join([*parts, counted(advisories, "advisory", "advisories")]) + "."
 
 
 def _gated(findings: Sequence[Finding]) -> list[Finding]:

@@ -20,7 +20,7 @@ from checks.folders.scope import Folder
 from checks.sources.files import decode, read_bytes, read_head, split_lines
 from checks.sources.repository import Repository
 
-MAX_SCANNED_BYTES = 64 * 1024 * 1024
+_MAX_SCANNED_BYTES = 64 * 1024 * 1024
 
 _EXAMPLES = re.compile(
     r"^scripts/(?:sandbox|eval)/|(?:^|/)(?:fixtures|__fixtures__)(?:/|$)|\.test\.ts$"
@@ -37,9 +37,7 @@ def scan_citations(
     repository: Repository, config: FoldersConfig, names: Sequence[str]
 ) -> tuple[Citations, list[NotMeasured]]:
     """`names` are the folders that resolved under the base."""
-    folders = "|".join(map(re.escape, names))
-    path = rf"[A-Za-z0-9._/-]{{1,{_LONGEST_PATH}}}\.md(?![A-Za-z0-9])"
-    pattern = re.compile(rf"{re.escape(config.base)}/(?:{folders})/{path}")
+    pattern = _citation_pattern(config.base, names)
     excluded = Globs(config.exclude)
     files = [f for f in repository.listing.files if not (_EXAMPLES.search(f) or excluded.match(f))]
     is_there = cache(lambda cited: exists(repository, cited))
@@ -82,7 +80,7 @@ def text_holding(repository: Repository, file: str, wanted: str) -> str:
     if file in repository.listing.symlinks and not os.path.isfile(located):
         return ""
     try:
-        data = read_bytes(located, MAX_SCANNED_BYTES)
+        data = read_bytes(located, _MAX_SCANNED_BYTES)
     except Unreadable:
         if b"\0" in read_head(located, 8192):
             return ""  # A film or an archive, which nobody expects to be searched.
@@ -92,6 +90,14 @@ def text_holding(repository: Repository, file: str, wanted: str) -> str:
     if not repository.contains(file):
         raise Unreadable("it leads outside the repository")
     return decode(data if data.startswith(_WIDE_TEXT) else data.replace(b"\0", b" "))
+
+
+def _citation_pattern(base: str, names: Sequence[str]) -> re.Pattern[str]:
+    # A base without a leading dot, such as canon, is also how other names end.
+    boundary = "" if base.startswith(".") else "(?<![A-Za-z0-9.-])"
+    folders = "|".join(map(re.escape, names))
+    path = rf"[A-Za-z0-9._/-]{{1,{_LONGEST_PATH}}}\.md(?![A-Za-z0-9])"
+    return re.compile(rf"{boundary}{re.escape(base)}/(?:{folders})/{path}")
 
 
 def _cited_in(

@@ -129,15 +129,18 @@ class Architecture(_Row):
     decisions: Sequence[Decision]
 
     @property
-    def summary(self) -> str:
-        limit = "no ceiling" if self.ceiling is None else f"a ceiling of {self.ceiling:,}"
-        size = f"{self.lines:,} lines with {limit}"
-        if not self.decisions:
-            return f"{size}, and no decisions"
-        testable = [decision for decision in self.decisions if decision.claim != "neither"]
-        checked = sum(bool(decision.checks) for decision in testable)
-        claims = f"{len(testable):,} of {len(self.decisions):,} decisions testable"
-        return f"{size}; {claims}, {checked:,} of those with a named check"
+    def excess(self) -> int | None:
+        """The lines over the ceiling, if there is one."""
+        return None if self.ceiling is None else max(self.lines - self.ceiling, 0)
+
+    @property
+    def testable(self) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.claim != "neither"]
+
+    @property
+    def checked(self) -> list[Decision]:
+        """The testable decisions that name a check."""
+        return [decision for decision in self.testable if decision.checks]
 
 
 class Vocabulary(_Row):

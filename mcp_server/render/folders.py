@@ -6,8 +6,17 @@ from collections.abc import Iterator, Sequence
 from checks.core.report import Finding
 from checks.core.text import counted
 from checks.folders import rules
-from checks.folders.report import BEYOND_CITATIONS, CitationsReport, FoldersReport, TemplatesReport
+from checks.folders.report import (
+    BEYOND_CITATIONS,
+    Architecture,
+    CitationsReport,
+    FoldersReport,
+    TemplatesReport,
+)
 from mcp_server.render.screen import Screen, bar
+
+_Check = tuple[str, int | str, str]
+"""A check, what it found, and how far it looked."""
 
 _LONGEST = 10
 _PER_ADVISORY_RULE = 5
@@ -22,10 +31,7 @@ def render(report: CitationsReport, screen: Screen) -> None:
         screen.table(("folder", "entries"), [(f.path, f.entries) for f in report.folders])
         screen.line()
         screen.table(("check", "found", "reach"), _checks(report))
-    faults = [finding for finding in report.findings if finding.severity != "P3"]
-    if faults:
-        screen.heading("Findings")
-        screen.findings(faults)
+    _faults(report.findings, screen)
     if isinstance(report, FoldersReport):
         _longest(report, screen)
         _advisories([f for f in report.findings if f.rule != rules.LONG_ENTRY.id], screen)
@@ -38,14 +44,12 @@ def render_templates(report: TemplatesReport, screen: Screen) -> None:
         screen.line()
         rows = [(t.root, t.entries, t.outcome) for t in report.templates]
         screen.table(("template", ">entries", "outcome"), rows)
-    if faults := [finding for finding in report.findings if finding.severity != "P3"]:
-        screen.heading("Findings")
-        screen.findings(faults)
+    _faults(report.findings, screen)
     _advisories(report.findings, screen)
     screen.footer(report)
 
 
-def _checks(report: FoldersReport) -> Iterator[tuple[str, int | str, str]]:
+def _checks(report: FoldersReport) -> Iterator[_Check]:
     citations, entries = report.citations, report.entries
     if all(folder.base == "." for folder in report.folders):
         yield "unresolved citations", "-", "out of scope"
@@ -58,15 +62,23 @@ def _checks(report: FoldersReport) -> Iterator[tuple[str, int | str, str]]:
     yield "long entries", len(report.length), everywhere
     yield "catalogue tables", sum(len(entry.catalog_tables) for entry in entries), everywhere
     yield from _governed_checks(report)
-    record = report.architecture
+    yield from _record_checks(report.architecture)
+
+
+def _record_checks(record: Architecture | None) -> Iterator[_Check]:
     if record is None:
-        yield "lines over the ceiling", "-", "out of scope: no architecture record"
-    else:
-        over = "-" if record.ceiling is None else max(record.lines - record.ceiling, 0)
-        yield "lines over the ceiling", over, record.rel
+        yield "architecture record", "-", "out of scope: there is none"
+        return
+    limit = "no ceiling" if record.ceiling is None else f"ceiling {record.ceiling:,}"
+    size = f"{counted(record.lines, 'line')} in {record.rel}, {limit}"
+    yield "lines over the ceiling", "-" if record.excess is None else record.excess, size
+    claims = counted(len(record.decisions), "decision")
+    yield "testable decisions", len(record.testable), claims
+    if record.testable:
+        yield "of those, with a check", len(record.checked), f"{len(record.testable):,} testable"
 
 
-def _governed_checks(report: FoldersReport) -> Iterator[tuple[str, int | str, str]]:
+def _governed_checks(report: FoldersReport) -> Iterator[_Check]:
     name, vocabulary = report.checkpoints.provenance_folder, report.checkpoints.narration
     entries = [entry for entry in report.entries if entry.governed]
     if not entries:
@@ -103,6 +115,12 @@ def _longest(report: FoldersReport, screen: Screen) -> None:
     if len(entries) > _LONGEST:
         screen.note(f"and {len(entries) - _LONGEST:,} more; --json lists them all")
     screen.note("Ask of each: is it one domain, does it repeat the code, does it tell history?")
+
+
+def _faults(findings: Sequence[Finding], screen: Screen) -> None:
+    if faults := [finding for finding in findings if finding.severity != "P3"]:
+        screen.heading("Findings")
+        screen.findings(faults)
 
 
 def _advisories(findings: Sequence[Finding], screen: Screen) -> None:

@@ -1,5 +1,6 @@
 """The `audit_context_folders` tool."""
 
+from collections import Counter
 from typing import Literal
 
 from checks.core.report import Report
@@ -13,7 +14,12 @@ class FoldersArguments(Arguments):
     mode: Literal[Mode, "templates"] = "default"
 
 
-class _AnyMode(FoldersReport, TemplatesReport):
+class _WithTotals(FoldersReport):
+    totals: dict[str, int]
+    """What a reader of the whole record could count, and a reader of one page cannot."""
+
+
+class _AnyMode(_WithTotals, TemplatesReport):
     """Only for the output schema, which has the keys of every mode."""
 
 
@@ -24,7 +30,18 @@ def _audit(arguments: FoldersArguments, call: Call) -> Report:
     repository = call.open(arguments.path, as_root=True)
     if arguments.mode == "templates":
         return audit_templates(repository, arguments.folders)
-    return audit_folders(repository, FoldersOptions(folders=arguments.folders, mode=arguments.mode))
+    options = FoldersOptions(folders=arguments.folders, mode=arguments.mode)
+    report = audit_folders(repository, options)
+    return _with_totals(report) if isinstance(report, FoldersReport) else report
+
+
+def _with_totals(report: FoldersReport) -> _WithTotals:
+    totals = dict(Counter(finding.rule for finding in report.findings))
+    if record := report.architecture:
+        totals["decisions"] = len(record.decisions)
+        totals["testable decisions"] = len(record.testable)
+        totals["testable decisions that name a check"] = len(record.checked)
+    return _WithTotals(**dict(report), totals=totals)
 
 
 TOOLS = (
