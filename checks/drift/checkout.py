@@ -26,10 +26,11 @@ MASK = "\0"
 
 _SAMPLE_DIRECTORY = re.compile(
     r"(?:^|/)(?:_*(?:examples?|fixtures?|templates?|snapshots)_*|testdata|[^/]*-template|vendor"
-    r"|node_modules|i18n|locales?|translations)/",
+    r"|node_modules|i18n|locales?|translations|changelogs)/",
     re.IGNORECASE,
 )
-_SAMPLE_NAME = re.compile(r"_template|.*\.template$|CHANGELOG|HISTORY|CHANGES")
+_SAMPLE_NAME = re.compile(r"_template|.*\.template$|CHANGELOG|HISTORY|CHANGES|RELEASE.NOTES")
+_TEST_DATA = re.compile(r"(?:^|/)_*tests?_*/(?!(?:.*/)?(?:README|AGENTS|CLAUDE|SKILL)\.md$)")
 _SELF_DESCRIBING_DIRECTORY = re.compile(r"(?:^|/)bridge-(?:audit|leak-check)/")
 _BINARY_PROBE_BYTES = 8_000
 
@@ -47,6 +48,10 @@ def is_yaml(path: str) -> bool:
 def is_sample(path: str) -> bool:
     """Whether a file shows or records something, and so claims nothing about today's tree."""
     return bool(_SAMPLE_DIRECTORY.search(path) or _SAMPLE_NAME.match(path.rpartition("/")[2]))
+
+
+def is_test_data(path: str) -> bool:
+    return bool(_TEST_DATA.search(path))
 
 
 def is_self_description(path: str) -> bool:

@@ -4,65 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from checks.drift.checkout import Checkout, is_yaml
+from checks.drift.checkout import Checkout, is_test_data, is_yaml
 from checks.sources.files import split_lines
 
 _DOUBLED = re.compile(r"\b([^\W\d_]{2,}+) ++\1\b")
-_NEVER_DOUBLED = frozenset(
-    [
-        "the",
-        "an",
-        "and",
-        "or",
-        "of",
-        "to",
-        "for",
-        "with",
-        "from",
-        "by",
-        "as",
-        "be",
-        "are",
-        "was",
-        "were",
-        "will",
-        "can",
-        "not",
-        "then",
-        "this",
-        "und",
-    ]
+_NEVER_DOUBLED = re.compile(
+    "the|an|and|or|of|to|for|with|from|by|as|be|are|was|were|will|can|not|then|this|und"
 )
-_RIGHTLY_DOUBLED = frozenset(
-    [
-        "had",
-        "that",
-        "is",
-        "in",
-        "on",
-        "at",
-        "so",
-        "do",
-        "it",
-        "very",
-        "really",
-        "many",
-        "far",
-        "long",
-        "no",
-        "blah",
-        "bye",
-        "yada",
-        "das",
-        "der",
-        "die",
-        "sie",
-        "nous",
-        "vous",
-        "se",
-    ]
+_RIGHTLY_DOUBLED = re.compile(
+    "had|that|is|in|on|at|so|do|it|very|really|many|far|long|no|blah|bye|yada"
+    "|das|der|die|sie|nous|vous|se"
 )
-_TEST_DATA = re.compile(r"(?:^|/)_*tests?_*/")
 _FORMULA = re.compile(r"->|=")
 _YAML_PROSE = re.compile(r"[\s-]*(?:#\s+[A-Z]|(?:name|title|summary|description|notes?):)")
 _JOINED_BEFORE = re.compile(r"[\w\0][-/.]\w")
@@ -79,20 +31,21 @@ def doubled_words(checkout: Checkout, path: str) -> Iterator[tuple[int, str]]:
     """The line and the text of each."""
     text = checkout.text(path)
     # Few files have a candidate, and the others need not be parsed.
-    if _TEST_DATA.search(path) or not any(_candidates(text)):
+    if is_test_data(path) or not any(_candidates(text)):
         return
     lines = split_lines(text) if is_yaml(path) else checkout.prose(path)
     found = [(n, match) for n, line in enumerate(lines, 1) for match in _candidates(line)]
     times = Counter(match[1] for _, match in found)
     for number, match in found:
         # A pair that comes back is a term, and not a slip.
-        if match[1] in _NEVER_DOUBLED or (times[match[1]] == 1 and _is_in_sentence(path, match)):
+        is_once = times[match[1]] == 1
+        if _NEVER_DOUBLED.fullmatch(match[1]) or (is_once and _is_in_sentence(path, match)):
             yield number, match[0]
 
 
 def _candidates(text: str) -> Iterator[re.Match[str]]:
     for match in _DOUBLED.finditer(text):
-        if match[1] not in _RIGHTLY_DOUBLED and not is_joined(text, *match.span()):
+        if not _RIGHTLY_DOUBLED.fullmatch(match[1]) and not is_joined(text, *match.span()):
             yield match
 
 

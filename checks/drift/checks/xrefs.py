@@ -2,20 +2,28 @@
 
 import posixpath
 import re
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from checks.core.report import Report
 from checks.core.text import counted
-from checks.drift.checkout import Checkout, is_markdown, is_sample, is_yaml
+from checks.drift.checkout import Checkout, is_markdown, is_sample, is_test_data, is_yaml
 from checks.drift.outcomes import NotApplicable, Note, Outcomes
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import XREFS
-from checks.references.documents import is_foreign
+from checks.references.documents import Documents, is_foreign
 from checks.references.engine import check_references
+from checks.references.index import joined, relative
+from checks.references.past import Past
 from checks.references.report import ReferenceFinding
+from checks.references.rules import STALE_PATH
 from checks.sources.files import split_lines
 
-_PATH = re.compile(r"[^#?:]*")
+_PATH = re.compile(r"@?([^#?:]*)")
+_RECORD = re.compile(
+    r"(?:^|/)(?:plans?|history|archived?|specs|rfcs?|adrs?|decisions|proposals|reports|research|blog)/"
+    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|\d{4}-\d\d-\d\d)[_.-][^/]*$",
+    re.IGNORECASE,
+)
 
 
 def check(checkout: Checkout) -> Outcomes:
@@ -23,17 +31,20 @@ def check(checkout: Checkout) -> Outcomes:
     paths = (
         path
         for path in checkout.files
-        if (is_markdown(path) or is_yaml(path)) and not (is_sample(path) or is_foreign(path))
+        if is_markdown(path) or is_yaml(path)
+        if not (is_sample(path) or is_foreign(path) or is_test_data(path))
     )
     documents = [path for path, _ in checkout.texts(paths, "Reading documents")]
     checked = check_references(repository, documents)
     checkout.gaps += checked.not_measured
     if not checked.references:
         raise NotApplicable("no document refers to a file or command")
-    is_strict = checkout.config.xrefs_strict
-    found = checked.findings + (checked.unverified if is_strict else [])
-    # A reference that the repository hides from `refs` under that audit's rule stays hidden.
-    shown = repository.conclude(Report(audit="refs", findings=found))
+    proved = [finding for finding in checked.findings if _is_proved(checkout, finding)]
+    everything = checked.findings + checked.unverified
+    # A reference that the repository hides from `refs`, under that audit's rule, stays hidden.
+    shown = repository.conclude(
+        Report(audit="refs", findings=everything if checkout.config.xrefs_strict else proved)
+    )
     checkout.suppressed += shown.suppressed
     for finding in shown.findings:
         assert isinstance(finding, ReferenceFinding)
@@ -47,38 +58,63 @@ def check(checkout: Checkout) -> Outcomes:
             fix=finding.fix or "Point it at what is meant, or remove it.",
             edits=_edits(checkout, finding),
         )
-    unverified = len(checked.unverified)
-    yield Note(
-        f"{counted(checked.references, 'reference')}; {unverified:,} unverified.", unverified
-    )
+    unverified = len(everything) - len(proved)
+    total = counted(checked.references, "reference")
+    yield Note(f"{total}; {unverified:,} unverified.", unverified)
+
+
+def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
+    """A path in prose needs more proof outside the instructions that the engine is made for.
+
+    Manuals name their readers' files, and plans name the files of their day.
+    """
+    if finding.kind != "path":
+        return True
+    if finding.path in checkout.shared(_agent_facing):
+        # Open-bridge describes a layer of personal files that is absent until it is set up.
+        return finding.rule == STALE_PATH.id or not checkout.is_bridge
+    return not _RECORD.search(finding.path) and _base(checkout, finding) is not None
+
+
+def _agent_facing(checkout: Checkout) -> set[str]:
+    return set(checkout.repository.derived(Documents).agent_facing())
+
+
+def _written(finding: ReferenceFinding) -> str:
+    """The target without an import's `@`, an anchor or a line number."""
+    return str(_PATH.findall(finding.target or "")[0])
+
+
+def _base(checkout: Checkout, finding: ReferenceFinding) -> str | None:
+    """The directory from which the target spells out the whole path of something removed."""
+    written, directory = unquote(_written(finding)), posixpath.dirname(finding.path)
+    bases = [""] if written.startswith("/") else [directory]
+    if finding.kind == "path" and "/" in written.rstrip("/"):
+        bases.append("")
+    removed = checkout.repository.derived(Past).removed
+    return next((at for at in bases if (joined(at, written.lstrip("/")) or ".") in removed), None)
 
 
 def _edits(checkout: Checkout, finding: ReferenceFinding) -> tuple[Edit, ...]:
-    if finding.moved_to is None or finding.line is None or finding.target is None:
+    if finding.moved_to is None or finding.line is None:
         return ()
-    old = _PATH.findall(finding.target.removeprefix("@"))[0]
-    new = _spelled_like(old, finding.moved_to, finding)
-    if not old or new is None or new == old:
+    old, base = _written(finding), _base(checkout, finding)
+    if not old or base is None:
         return ()
-    line = split_lines(checkout.text(finding.path))[finding.line - 1]
-    places = re.finditer(rf"(?<![\w./-]){re.escape(old)}(?![\w/-]|\.\w)", line)
-    return tuple(Edit(finding.line, line, *place.span(), new) for place in places)
-
-
-def _spelled_like(old: str, destination: str, finding: ReferenceFinding) -> str | None:
-    """The destination, from the same base as the old path. None if it would need quoting."""
-    directory = posixpath.dirname(finding.path)
-    if old.startswith("/"):
-        new = f"/{destination}"
-    elif finding.kind in ("link", "import") or old.startswith(("./", "../")):
-        new = posixpath.relpath(f"/{destination}", f"/{directory}")
-        new = f"./{new}" if old.startswith("./") and not new.startswith("../") else new
-    else:
-        new = (
-            destination
-            if old.startswith(f"{directory}/")
-            else destination.removeprefix(f"{directory}/")
-        )
+    new = relative(finding.moved_to, base)
+    if not new.startswith("../"):
+        new = re.findall(r"^(?:\.?/)?", old)[0] + new
     if finding.kind == "link":
-        return re.sub(r"[^\w./@+-]", lambda special: quote(special[0]), new)
-    return new if re.fullmatch(r"[\w./@+-]+", new) else None
+        new = re.sub(r"[^\w./@+-]", lambda special: quote(special[0]), new)
+    elif not re.fullmatch(r"[\w./@+-]+", new):
+        return ()
+    lines = split_lines(checkout.text(finding.path))
+    line = "".join(lines[finding.line - 1 : finding.line])
+    if finding.kind == "path" and any(_places(new, line)):
+        return ()  # A line that has both names is about the move.
+    return tuple(Edit(finding.line, line, *place, new) for place in _places(old, line))
+
+
+def _places(path: str, line: str) -> list[tuple[int, int]]:
+    whole = rf"(?<![\w./-]){re.escape(path)}(?![\w/-]|\.\w)"
+    return [found.span() for found in re.finditer(whole, line)]
