@@ -6,6 +6,7 @@ from checks.claude import CLIENT_VERSION
 from checks.claude.models import model_profile
 from checks.core.report import NotMeasured
 from checks.core.text import counted
+from checks.cost.evidence import weigh_evidence
 from checks.cost.largest import find_largest
 from checks.cost.levers import rank_levers
 from checks.cost.load_map import measure_load_map
@@ -25,14 +26,17 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
     counter = token_counter(options.tokenizer, profile.vocabulary)
     saved = read_saved_lists(options.tools, repository.environment)
     load_map = measure_load_map(repository, counter, profile)
+    evidence = weigh_evidence(repository, load_map.items, counter)
     servers = measure_servers(repository, counter, profile, saved)
     history = session_history(repository, profile.vocabulary)
 
+    overruled = {finding.path for finding in evidence.findings}
+    upheld = [finding for finding in load_map.findings if finding.path not in overruled]
     by_kind = Counter({"mcp": servers.resident_tokens})
-    for item in load_map.items:
+    for item in evidence.items:
         by_kind[item.kind] += item.tokens if item.loads == "start" else 0
     report = CostReport(
-        findings=[*load_map.findings, *servers.findings],
+        findings=[*evidence.findings, *upheld, *servers.findings],
         not_measured=[*load_map.not_measured, *servers.not_measured, *history.not_measured],
         resident_tokens=by_kind.total(),
         lower_bound=bool(servers.unknown),
@@ -44,7 +48,7 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
         mcp_mode=servers.mode,
         mcp_decided_by=servers.decided_by,
         sessions=len(history.sessions),
-        items=load_map.items,
+        items=evidence.items,
         sections=load_map.sections,
         servers=servers.servers,
     )
@@ -69,7 +73,8 @@ def _with_files(report: CostReport, repository: Repository, counter: TokenCounte
 def _headline(report: CostReport) -> str:
     bound = "at least " if report.lower_bound else ""
     found = counted(len(report.findings), "finding") if report.findings else "no findings"
-    if never := sum(item.loads == "never" for item in report.items):
+    # A skill that is only kept out of the listing still loads when it is asked for.
+    if never := sum(item.loads == "never" and not item.body_tokens for item in report.items):
         found = f"{counted(never, 'file never loads', 'files never load')}, {found}"
     return (
         f"A session starts with {bound}{counted(report.resident_tokens, 'token')} of context, "

@@ -6,6 +6,8 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from checks.claude.search import read_denials
+from checks.claude.settings import load_settings
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.cost.generated import reason_by_marker, reason_by_path
@@ -38,7 +40,8 @@ def find_largest(
             rows.append(LargeFile(path=path, bytes=-negated, generated=False, reason="unreadable"))
         else:
             rows.append(_row(path, -negated, head, path in attributed, counter))
-    return rows, gaps
+    denied = read_denials(repository.derived(load_settings), repository)
+    return [row.model_copy(update={"read_denied": denied.match(row.path)}) for row in rows], gaps
 
 
 def _row(path: str, size: int, head: bytes, attributed: bool, counter: TokenCounter) -> LargeFile:

@@ -10,9 +10,10 @@ from checks.cost import rules
 from checks.cost.items import Item
 from checks.cost.observed import Observed
 from checks.cost.report import NO_HISTORY, CostReport, LargeFile, Lever, Reach, Shape
-from checks.cost.sections import LARGE_FILE_TOKENS
 from checks.cost.servers.report import Server
 
+AMPLE_FILE_TOKENS = 4_000
+"""About 200 lines."""
 AMPLE_DESCRIPTION_CHARS = 300
 """Enough to say what a skill does and when to use it."""
 
@@ -86,7 +87,7 @@ def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
     current = _total(files)
     accidents = [finding for finding in report.findings if finding.rule in _ACCIDENTS]
     by_accident = min(sum(finding.tokens or 0 for finding in accidents), current)
-    excess = sum(max(item.tokens - LARGE_FILE_TOKENS, 0) for item in files)
+    excess = sum(max(item.tokens - AMPLE_FILE_TOKENS, 0) for item in files)
     if by_accident and by_accident >= excess:
         fix = f"Mend what loads by accident, starting in {accidents[0].path}."
         return _Potential(current, by_accident, "high", fix)
@@ -97,7 +98,7 @@ def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
             "Claude Code's /doctor can propose cuts."
         )
         return _Potential(current, excess, "medium", fix)
-    fix = f"No file is over {LARGE_FILE_TOKENS:,} tokens." if files else "No file loads at start."
+    fix = f"No file is over {AMPLE_FILE_TOKENS:,} tokens." if files else "No file loads at start."
     return _Potential(current, 0, "high", fix)
 
 
@@ -133,10 +134,11 @@ def _search(reach: Reach) -> _Potential:
     return _Potential(current, gain, "low", fix)
 
 
-def _generated(files: Sequence[LargeFile]) -> _Potential:
+def _generated(generated: Sequence[LargeFile]) -> _Potential:
     """Priced as one Read of each."""
+    files = [file for file in generated if not file.read_denied]
     if not files:
-        return _Potential(0, 0, "high", "None of the largest files is generated text.")
+        return _Potential(0, 0, "high", "None of the largest files is generated text open to Read.")
     one_read = sum(min(file.tokens or 0, READ_LIMIT_TOKENS) for file in files)
     fix = f"Add rules such as Read(./{files[0].path}) to permissions.deny in .claude/settings.json."
     return _Potential(one_read, one_read, "low", fix)

@@ -44,6 +44,8 @@ class LargeFile(Model):
     reason: str
     dense: bool = False
     """Minified or unspaced text, whose count is less sure."""
+    read_denied: bool = False
+    """Whether a rule under `permissions.deny` keeps it from the Read tool."""
 
 
 class Lever(Model):

@@ -15,6 +15,8 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_BINARY_TEST_BYTES = 8_000
+"""As in git. A stray NUL further on does not make a long text binary."""
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -45,7 +47,7 @@ def encoding_of(data: bytes) -> str:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding
-    if b"\0" in data:
+    if b"\0" in data[:_BINARY_TEST_BYTES]:
         raise Unreadable("binary, or UTF-16 without a byte order mark")
     if data.isascii():
         return "utf-8"

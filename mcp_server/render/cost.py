@@ -10,6 +10,8 @@ from mcp_server.render.screen import Cell, Screen, bar
 from mcp_server.render.servers import render_servers
 
 _ROWS = 8
+_WORTHWHILE_SHARE = 0.1
+"""A lever's fix is spelled out only if it saves this much of what the lever costs."""
 _KINDS = {"instructions": "instructions", "memory": "memory", "mcp": "MCP servers"}
 _SHAPES = {"recurring": "every request", "once": "every session", "conditional": "when read"}
 
@@ -122,5 +124,5 @@ def _render_levers(report: CostReport, screen: Screen) -> None:
     if all(row.observed != NO_HISTORY for row in report.levers):
         screen.note(f"Observed is the average of {counted(report.sessions, 'past session')}.")
     for row in report.levers:
-        if row.gain:
+        if row.gain and row.gain >= _WORTHWHILE_SHARE * (row.current or 0):
             screen.parts((f"{row.lever}: ", "dim"), (row.fix, "green"), indent=2)
