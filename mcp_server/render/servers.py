@@ -24,7 +24,7 @@ def render(report: ServersReport, screen: Screen) -> None:
         screen.heading("Findings")
         screen.findings(report.findings, limit=20)
     screen.footer(report.model_copy(update={"not_measured": _merged(report.not_measured)}), 20)
-    if any(server.tools for server in report.servers):
+    if any(server.source != "none" for server in report.servers):
         screen.line()
         modelled = f"Modelled on Claude Code {report.client_version} with {report.model}."
         screen.note(f"{modelled} {report.tokenizer}", indent=0)
@@ -42,6 +42,7 @@ def render_servers(servers: Sequence[Server], screen: Screen) -> None:
     }
     if total:
         columns[""] = [bar(server.resident_tokens or 0, total, width=8) for server in servers]
+    if any(server.if_deferred_tokens for server in servers):
         columns[">if deferred"] = [_figure(s, s.if_deferred_tokens) for s in servers]
         columns[">if resident"] = [_figure(s, s.if_resident_tokens) for s in servers]
     if any(server.calls is not None for server in servers):

@@ -128,9 +128,11 @@ def test_a_list_with_more_pages_is_a_lower_bound(project):
     assert "at least" in record["headline"]
 
 
-def test_a_list_for_a_server_that_is_not_configured_is_priced(project):
+def test_a_list_for_a_server_that_is_not_configured_is_priced_but_not_counted(project):
     record = project.write({"l": as_file(FORTY)}).record("mcp", "--tools", "new=l")
-    assert (by_name(record)["new"]["scope"], len(record["servers"])) == ("unconfigured", 1)
+    server = by_name(record)["new"]
+    assert (server["scope"], record["resident_tokens"]) == ("unconfigured", 0)
+    assert f"{server['if_resident_tokens']:,}" in project.cli("mcp", "--tools", "new=l").stdout
 
 
 def test_a_schema_nested_beyond_reason_costs_only_its_server(project):

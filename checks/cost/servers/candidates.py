@@ -16,7 +16,7 @@ from checks.cost.servers.recorded import recorded_snapshot
 from checks.cost.servers.report import Server
 from checks.sources.repository import Repository
 
-_ONLY_SAVED = "no configuration names it, so this is what it would cost"
+_ONLY_SAVED = "no configuration names it, so it costs nothing today"
 _ONLY_RECORDED = (
     "only the transcript names it: a connector, a command-line option, or removed since"
 )
@@ -56,8 +56,11 @@ class _Finder:
             yield self._allowed(Candidate(self._row(server), inventory, always_load))
         for name in dict.fromkeys([*self._saved, *self._recorded]):
             if name not in seen:
-                note = _ONLY_RECORDED if name in self._recorded else _ONLY_SAVED
-                row = Server(name=name, scope="unconfigured", state="enabled", note=note)
+                row = (
+                    Server(name=name, scope="unconfigured", state="enabled", note=_ONLY_RECORDED)
+                    if name in self._recorded
+                    else Server(name=name, scope="unconfigured", state="disabled", note=_ONLY_SAVED)
+                )
                 yield self._allowed(Candidate(row, self._inventory(name)))
 
     def _row(self, server: ConfiguredServer) -> Server:

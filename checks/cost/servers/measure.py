@@ -110,8 +110,9 @@ def _server_gaps(candidate: Candidate) -> Iterator[NotMeasured]:
     if inventory.connection is not None:
         reasons.append(_CONNECTION_GAPS[inventory.connection])
     elif inventory.tools is None and not reasons:
-        trust = " --trust" if candidate.row.state == "pending approval" else ""
-        reasons.append(f"no tool list; run 'ctxscope mcp --probe{trust}' or give --tools NAME=FILE")
+        is_pending = candidate.row.state == "pending approval"
+        probe = "--probe --trust'" if is_pending else "--probe' (probe_mcp_servers)"
+        reasons.append(f"no tool list; run 'ctxscope mcp {probe} or give --tools NAME=FILE")
     if reasons:
         yield NotMeasured(what=f"MCP server '{name}'", reason="; ".join(reasons))
     if inventory.tools is not None and inventory.instructions is None:
