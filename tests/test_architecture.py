@@ -1,0 +1,84 @@
+"""Holds the direction of imports, and the single owner of each outside dependency."""
+
+import ast
+import re
+from functools import cache
+
+import pytest
+
+from tests.support.project import CHECKOUT
+
+FOUNDATION = {"core", "sources"}
+AUDITS = {"cost", "drift", "folders", "references", "score", "sessions", "standards"}
+MAY_IMPORT = {
+    "core": set(),
+    "sources": {"core"},
+    "claude": FOUNDATION,
+    "folders": FOUNDATION,
+    "score": FOUNDATION,
+    "standards": FOUNDATION,
+    "explain": FOUNDATION | {"standards"},
+    "references": FOUNDATION | {"claude"},
+    "sessions": FOUNDATION | {"claude"},
+    "cost": FOUNDATION | {"claude", "sessions"},
+    "drift": FOUNDATION | {"claude", "references"},
+    "overview": FOUNDATION | {"claude"} | AUDITS,
+}
+ONLY_IMPORTED_BY = {
+    "anyio": ("mcp_server/",),
+    "mcp": ("mcp_server/server.py", "mcp_server/probe/"),
+    "mcp_server": ("mcp_server/",),
+    "mistune": ("checks/sources/markdown/",),
+    "rich": ("mcp_server/render/screen.py", "mcp_server/terminal.py"),
+    "ruamel": ("checks/sources/yaml.py",),
+    "subprocess": ("checks/sources/git.py", "mcp_server/launch.py", "mcp_server/probe/"),
+    "tree_sitter": ("checks/sources/shell.py",),
+}
+
+
+@cache
+def sources():
+    paths = (path for top in ("checks", "mcp_server") for path in (CHECKOUT / top).rglob("*.py"))
+    return {p.relative_to(CHECKOUT).as_posix(): ast.parse(p.read_bytes()) for p in paths}
+
+
+def imports_of(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_packages_import_only_what_lies_below_them():
+    for path, tree in sources().items():
+        if found := re.match(r"checks/(?!__init__)(\w+)", path):
+            used = {name.split(".")[1] for name in imports_of(tree) if name.startswith("checks.")}
+            assert used <= MAY_IMPORT[found[1]] | {found[1]}, path
+
+
+@pytest.mark.parametrize(("library", "owners"), ONLY_IMPORTED_BY.items())
+def test_a_dependency_stays_with_its_owner(library, owners):
+    users = [
+        path
+        for path, tree in sources().items()
+        if any(name.partition(".")[0] == library for name in imports_of(tree))
+    ]
+    assert users
+    assert [path for path in users if not path.startswith(owners)] == []
+
+
+def test_no_module_imports_anothers_private_name():
+    for path, tree in sources().items():
+        assert not [name for name in imports_of(tree) if re.search(r"\._[^_]", name)], path
+
+
+def test_audits_never_print_exit_or_read_the_process():
+    forbidden = {"print", "sys.exit", "os.getenv", "os.getcwd", "Path.cwd", "Path.home"}
+    for path, tree in sources().items():
+        if path.startswith("checks/"):
+            nodes = list(ast.walk(tree))
+            called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
+            read = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+            assert not called & forbidden, path
+            assert not read & {"environ", "expanduser"}, path
