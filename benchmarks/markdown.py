@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.harness import CTXSCOPE, Figure, measure, scrubbed
 
 FILES = 300
-REAL = ("erclx+aitk", "langfuse+langfuse", "wshobson+agents")
+REAL = ("erclx+aitk", "erclx+caret", "langfuse+langfuse", "wshobson+agents")
 
 _ONLY_PARSE = """
 import subprocess, mistune

@@ -28,6 +28,8 @@ _URL = re.compile(
 )
 _ENTITY = re.compile(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|([A-Za-z\d]{2,32};))")
 _RAW_ELEMENT = re.compile(r"<(pre|script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_CODE_ELEMENT = re.compile(r"<code\b[^<>`]*+>[^<]*+</code>")
+_ATTRIBUTE_LIST = re.compile(r"\{:[^{}\n]*+\}")
 _FENCE_LINE = re.compile(r"^[ \t>]*(?:```|~~~)", re.MULTILINE)
 _WORD_CHARACTER = re.compile(r"\w")
 
@@ -91,6 +93,7 @@ def _prose(document: Document, block: Block) -> str:
     start, end = document.extent(block)
     text = document.text[start:end]
     markup = [(first - start, last - start) for first, last in document.markup(block)]
+    markup += (found.span() for found in _CODE_ELEMENT.finditer(text))
     if block.kind == "html":
         markup += _code_in_html(text)
     text = _hidden(text, markup)
@@ -110,6 +113,7 @@ def _leftovers(text: str) -> Iterator[Stretch]:
         yield from (found.span() for found in LEFTOVER_MARKUP.finditer(text))
     if "://" in text or "www." in text:
         yield from (found.span() for found in _URL.finditer(text))
+    yield from (found.span() for found in _ATTRIBUTE_LIST.finditer(text))
     for found in _ENTITY.finditer(text):
         if found[1] is None or found[1] in html5:
             yield found.span()

@@ -12,10 +12,11 @@ from mcp_server.terminal import Terminal
 
 def configure(parser: ArgumentParser) -> None:
     add_path(parser)
-    parser.add_argument(
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument(
         "--base", metavar="REF", help="the ref to compare with (default: the default branch)"
     )
-    parser.add_argument(
+    choice.add_argument(
         "--list", action="store_true", help="list the standards and their paths; audit nothing"
     )
 

@@ -37,6 +37,8 @@ def found(text, bans=USUAL):
         "<!--\njust\n\nvery\n-->",
         'a <span style="a: b; c: d" title="just\nvery">b</span>',
         '<div style="a: b; colour: d">\ntext\n</div>',
+        "Run <code>a; just</code> now",
+        '![a](a.png){: style="height:50px;width:150px"}',
         "<style>\np { colour: red; }\n</style>",
         "<example>\nRun `a; b` now\n```js\nf();\n```\n</example>",
         "| a | b |\n|---|---|\n| `x | just;` | y |",
