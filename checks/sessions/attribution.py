@@ -3,9 +3,11 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from checks.sessions.commands import NamedPath
 from checks.sources.repository import Repository
 
 _CLIENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
@@ -18,8 +20,18 @@ class Attribution:
     def __init__(self, repository: Repository, roots: tuple[Path, ...]) -> None:
         self._repository = repository
         self._roots = [root.as_posix().rstrip("/") + "/" for root in roots]
-        self.file = lru_cache(_REMEMBERED_PATHS)(self._file)
+        self._remembered_file = lru_cache(_REMEMBERED_PATHS)(self._file)
         self.shown = lru_cache(_REMEMBERED_PATHS)(self._shown)
+
+    def files(self, paths: Iterable[NamedPath]) -> tuple[tuple[str, bool], ...]:
+        """The tracked files among them, each once, and whether any mention printed it."""
+        found: dict[str, bool] = {}
+        for text, directory, is_read in paths:
+            if len(text) < _MAX_PATH_CHARS and (
+                file := self._remembered_file(text, directory, is_read)
+            ):
+                found[file] = is_read or found.get(file, False)
+        return tuple(found.items())
 
     def _shown(self, path: str, directory: str) -> str:
         """A path as reports spell it, the same from every worktree."""
@@ -28,15 +40,15 @@ class Attribution:
 
     def _file(self, text: str, directory: str | None, is_read: bool) -> str | None:
         """The tracked file at that path, else the only one of that name."""
-        if len(text) > _MAX_PATH_CHARS:
+        name = _with_slashes(text).rpartition("/")[2]
+        if name not in self._by_name:
             return None
         absolute = self._absolute(text, directory)
         if absolute is not None:
             inside = self._inside(absolute)
             if inside is None or inside in self._repository.listing.tracked:
                 return inside
-        name = posixpath.basename(_with_slashes(text))
-        only = self._by_name.get(name)
+        only = self._by_name[name]
         # A bare word such as `build` is more often a target than a file.
         if only is None or not (is_read or "." in name) or "://" in text:
             return None

@@ -18,6 +18,7 @@ from checks.sessions.files import file_findings, file_rows
 from checks.sessions.history import session_history
 from checks.sessions.report import (
     DEFAULT_SESSIONS,
+    VERDICT_MEANINGS,
     CommandRow,
     FileRow,
     InjectedRow,
@@ -136,6 +137,11 @@ def _measured(
             for (kind, name), tally in history.sources.items()
         ),
         unused=unused,
+        verdicts={
+            v: text
+            for v, text in VERDICT_MEANINGS.items()
+            if any(row.verdict == v for row in files)
+        },
         files=files,
     )
 

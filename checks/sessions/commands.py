@@ -65,7 +65,7 @@ def read_call(script: str, cwd: str) -> BashCall:
     program, only_reads, is_fed = "", True, False
     paths: list[NamedPath] = []
     for command, directory in following_cd(commands, cwd):
-        words = _unwrapped(command.words)
+        words = _unwrapped(command.words) if command.words[0].text in _WRAPPERS else command.words
         name = words[0].text.rpartition("/")[2]
         if name not in _SCAFFOLDING and not command.captured:
             program = program or _program(name, words)
@@ -96,7 +96,7 @@ def _unwrapped(words: list[Word]) -> list[Word]:
         if after >= len(words):
             break
         start = after
-    return words[start:] if start else words
+    return words[start:]
 
 
 def _program(name: str, words: list[Word]) -> str:

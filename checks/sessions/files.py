@@ -10,7 +10,9 @@ from functools import cached_property
 from checks.claude.instructions import load_instructions
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
+from checks.core.rules import Rule
 from checks.core.text import counted
+from checks.cost.generated import MARKER_HEAD_BYTES, reason_by_marker, reason_by_path
 from checks.sessions.report import FileRow, Verdict
 from checks.sessions.rules import REREAD_LARGE_FILE, REREAD_SMALL_FILE
 from checks.sessions.sampling import Sampler
@@ -20,9 +22,17 @@ from checks.sources.repository import Repository
 from checks.sources.tokens import token_counter
 
 SESSIONS_FOR_A_HABIT = 3
-LARGE_FILE_TOKENS = 2_000
+LARGE_FILE_TOKENS = 4_000
+SLICE_SHARE = 0.25
+"""Sessions that read less than this of a large file already take only what they need."""
+MAX_FINDINGS = 10
 _MEASURED_BYTES = 1024 * 1024
 """The rest of a larger file is taken to be as dense as its start."""
+_PROPOSALS: dict[Verdict | None, tuple[Rule, str]] = {
+    "split": (REREAD_LARGE_FILE, "Split it, so that a session reads only what it needs."),
+    "make-resident": (REREAD_SMALL_FILE, "State what is looked up in the instructions."),
+    "reword": (REREAD_SMALL_FILE, "The instructions name it: reword them to give the answer."),
+}
 
 
 def file_rows(repository: Repository, history: History) -> tuple[FileRow, ...]:
@@ -47,21 +57,16 @@ def file_rows(repository: Repository, history: History) -> tuple[FileRow, ...]:
 
 
 def file_findings(rows: tuple[FileRow, ...], history: History) -> Iterator[Finding]:
-    proposals = {
-        "split": (REREAD_LARGE_FILE, "Split it, so that a session reads only what it needs."),
-        "make-resident": (REREAD_SMALL_FILE, "State what is looked up in the instructions."),
-        "reword": (REREAD_SMALL_FILE, "The instructions name it: reword them to give the answer."),
-    }
-    for row in rows:
-        if row.verdict in proposals:
-            (rule, fix), tally = proposals[row.verdict], history.files[row.path]
-            message = (
-                f"A file of {counted(row.size_tokens or 0, 'token')} was read "
-                f"{tally.readings:,} times, in {len(tally.read_in):,} of "
-                f"{counted(len(history.sessions), 'session')}."
-            )
-            tokens = round(tally.read_tokens)
-            yield Finding.of(rule, row.path, None, message, target=row.path, fix=fix, tokens=tokens)
+    """For the heaviest files only. The table has every verdict."""
+    for row in [row for row in rows if row.verdict in _PROPOSALS][:MAX_FINDINGS]:
+        (rule, fix), tally = _PROPOSALS[row.verdict], history.files[row.path]
+        message = (
+            f"A file of {counted(row.size_tokens or 0, 'token')} was read "
+            f"{tally.readings:,} times, in {len(tally.read_in):,} of "
+            f"{counted(len(history.sessions), 'session')}."
+        )
+        tokens = round(tally.read_tokens)
+        yield Finding.of(rule, row.path, None, message, target=row.path, fix=fix, tokens=tokens)
 
 
 class _Judge:
@@ -85,11 +90,21 @@ class _Judge:
         if path in self._instructions:
             return None
         if size >= LARGE_FILE_TOKENS:
-            return "split"
+            is_sliced = tally.read_tokens / len(tally.read_in) < min(
+                size * SLICE_SHARE, LARGE_FILE_TOKENS
+            )
+            return None if is_sliced or self._is_generated(path) else "split"
         # A file must be read before it is edited, and no instruction would spare that.
         if 2 * len(tally.read_in & self._history.edited_in.get(path, set())) >= len(tally.read_in):
             return "active-work"
         return "reword" if self._is_named(path) else "make-resident"
+
+    def _is_generated(self, path: str) -> bool:
+        file = self._repository.root / path
+        with suppress(Unreadable, OSError):
+            head = read_head(file, MARKER_HEAD_BYTES)
+            return bool(reason_by_path(path) or reason_by_marker(head, os.path.getsize(file)))
+        return False
 
     def _is_named(self, path: str) -> bool:
         name = path.rpartition("/")[2]

@@ -105,8 +105,8 @@ class _Pass:
                     if not is_sound:
                         damaged, first_damaged = damaged + 1, first_damaged or number
         finally:
-            thread.end_context()
-            sidechain.end_context()
+            for each in dict.fromkeys((thread, sidechain)):
+                each.finish()
             self._done = done
             self._history.lines.update(read=number, damaged=damaged)
         if damaged:

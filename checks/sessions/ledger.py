@@ -71,6 +71,7 @@ class Ledger:
 
     def charge(self, tally: Tally, chars: float, tokens: float, is_new: bool) -> None:
         if is_new:
+            tally.calls += 1
             tally.chars += chars
             tally.tokens += tokens
         # `end_context` charges for every request of the thread, so take off the earlier ones.

@@ -10,6 +10,12 @@ from checks.core.report import Model, Report
 DEFAULT_SESSIONS = 50
 
 Verdict = Literal["active-work", "split", "make-resident", "reword"]
+VERDICT_MEANINGS: dict[Verdict, str] = {
+    "split": "large, and read again across sessions: split it into smaller files",
+    "make-resident": "small, and looked up across sessions: state the answer in the instructions",
+    "reword": "looked up although the instructions name it: reword them to give the answer",
+    "active-work": "read again while it was being worked on: leave it",
+}
 
 
 class SessionOptions(Model):
@@ -154,4 +160,6 @@ class SessionsReport(Report):
     injected: tuple[InjectedRow, ...] = ()
     injected_sources: tuple[SourceRow, ...] = ()
     unused: tuple[UnusedRow, ...] = ()
+    verdicts: dict[Verdict, str] = Field(default_factory=dict)
+    """What each verdict in `files` proposes."""
     files: tuple[FileRow, ...] = ()

@@ -7,8 +7,8 @@ REREAD_LARGE_FILE = Rule(
     severity="P3",
     summary="A large file is read again in session after session.",
     why="""Each reading stays in context until the session ends or is compacted, so every later
-    request pays for it. A file read in only one or two sessions, or only in small slices, is left
-    alone.""",
+    request pays for it. A generated file is left alone, and so is one read in only one or two
+    sessions or only in small slices.""",
     fix="Split it by topic, so that a session reads only the part it needs.",
     bad="docs/guide.md: 12,000 tokens, read whole in 9 sessions",
     good="docs/testing.md and docs/releasing.md, each read when it is needed",

@@ -18,6 +18,12 @@ class Tally:
     tokens: float = 0
     carried_tokens: float = 0
 
+    def add(self, other: "Tally", share: float = 1) -> None:
+        self.calls += other.calls
+        self.chars += other.chars * share
+        self.tokens += other.tokens * share
+        self.carried_tokens += other.carried_tokens * share
+
 
 @dataclass(slots=True, eq=False)
 class ToolTally(Tally):
@@ -29,7 +35,7 @@ class ToolTally(Tally):
 
 @dataclass(slots=True, eq=False)
 class CommandTally(Tally):
-    read_only_chars: int = 0
+    read_only_chars: float = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -90,7 +96,3 @@ class History:
     @property
     def requests(self) -> int:
         return self.main.usage.requests + self.subagents.usage.requests
-
-    def calls_with_prefix(self, prefix: str) -> int:
-        """The calls of a server's tools, given `mcp__<server>__`."""
-        return sum(tally.calls for name, tally in self.tools.items() if name.startswith(prefix))

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -115,6 +115,7 @@ def _plain_commands(script: str) -> list[Command] | None:
     return commands
 
 
+@lru_cache(512)
 def _plain_word(text: str) -> Word:
     bare = text
     if "'" in text or '"' in text:

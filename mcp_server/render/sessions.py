@@ -10,12 +10,6 @@ from mcp_server.render.screen import Cell, Screen, bar
 DEFAULT_ROWS = 10
 
 _BAR_WIDTH = 12
-_VERDICTS = {
-    "split": "large, and read again across sessions: split it into smaller files",
-    "make-resident": "small, and looked up across sessions: state the answer in the instructions",
-    "reword": "looked up although the instructions name it: reword them to give the answer",
-    "active-work": "read again while it was being worked on: leave it",
-}
 
 
 class _Weighed(Protocol):
@@ -148,7 +142,7 @@ def _files(report: SessionsReport, tables: _Tables) -> None:
     shown = {row.verdict for row in report.files[: tables.top]}
     if shown - {None}:
         tables.screen.line()
-    for verdict, meaning in _VERDICTS.items():
+    for verdict, meaning in report.verdicts.items():
         if verdict in shown:
             tables.screen.parts((f"{verdict:<15}", "green"), (meaning, ""), indent=2)
 

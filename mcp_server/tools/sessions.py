@@ -27,15 +27,10 @@ TOOLS = (
         arguments=SessionArguments,
         result=SessionsReport,
         run=_session_cost,
+        # The findings repeat the tables' verdicts.
         layout=Layout(
             main="files",
-            rows={
-                "findings": 2,
-                "not_measured": 3,
-                "servers": 5,
-                "reads": 5,
-                "injected_sources": 3,
-            },
+            rows={"findings": 0, "not_measured": 3, "servers": 5, "injected_sources": 3},
         ),
     ),
 )

@@ -25,13 +25,15 @@ def reads(transcript):
         (LARGE, 2, reads, "active-work"),
         (LARGE, 3, reads, "split"),
         (LARGE, 3, lambda t: t.read("docs/a.md", LARGE[:200]), None),
+        (LARGE, 8, lambda t: t.read("docs/a.md", LARGE[:3000]), None),
+        (f"<!-- @generated -->\n{LARGE}", 3, reads, None),
         (SMALL, 3, reads, "make-resident"),
         (SMALL, 3, lambda t: t.bash("cat docs/a.md", SMALL), "make-resident"),
         (SMALL, 3, lambda t: t.bash("lint docs/a.md", LARGE), None),
         (SMALL, 3, lambda t: reads(t).call("Edit", {"file_path": "docs/a.md"}), "active-work"),
         ("\0binary", 3, reads, None),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_verdicts(project, text, count, work, verdict):
     project.commit({"docs/a.md": text})

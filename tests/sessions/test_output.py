@@ -1,11 +1,8 @@
-import json
-import os
-import subprocess
-
 import pytest
 
+from checks.sessions.history import session_history
+from checks.sources.repository import Repository
 from mcp_server.paging import DEFAULT_PAGE_CHARS, compact
-from tests.support.project import COMMAND
 from tests.support.transcripts import Transcript
 
 SECRET = "hunter2SECRET"
@@ -61,22 +58,18 @@ async def test_a_long_history_fits_a_page_and_reports_progress(project):
     assert refused.is_error and steps
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
-def test_a_terminal_shows_progress(project, session):
-    session.bash("ls", "x" * 3_000_000).save()
-    at_once = "from mcp_server import cli, terminal; terminal._QUIET_SECONDS = 0; cli.main()"
-    ours, theirs = os.openpty()
-    done = subprocess.run(
-        [COMMAND[0], "-c", at_once, "sessions", "--json"],
-        cwd=project.root,
-        env=project.variables | {"TERM": "xterm"},
-        stdout=subprocess.PIPE,
-        stderr=theirs,
-        check=True,
-    )
-    os.close(theirs)
-    with open(ours, "rb", buffering=0) as terminal:
-        shown = b""
-        while b"Reading transcripts" not in shown:
-            shown += terminal.read(65536) or pytest.fail(f"no progress in {shown}")
-    assert json.loads(done.stdout)["results"]["chars"] == 3_000_000
+def test_progress_counts_megabytes_and_can_stop_the_pass(project, session):
+    for _ in range(4):
+        session.bash("ls", "x" * 1_100_000)
+    session.save()
+    steps = []
+
+    def progress(label, done, total):
+        if label.startswith("Reading transcripts"):
+            steps.append((done, total))
+            if done == 2:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        session_history(Repository(".", project.environment(), progress))
+    assert steps == [(0, 4), (1, 4), (2, 4)]
