@@ -9,6 +9,7 @@ from typing import Any
 
 from checks.claude.servers.schemas import flattened, schema_fault
 from checks.claude.settings import Settings
+from checks.core.errors import Unreadable
 
 MCP_PREFIX = "mcp__"
 MAX_NAME_CHARS = 128
@@ -20,6 +21,7 @@ SIGN_IN_TOOLS = frozenset({"authenticate", "complete_authentication"})
 
 _CUT_MARK = "… [truncated]"
 _CONNECTOR_PREFIX = "claude.ai "
+_MAX_DEPTH = 200
 _LEADING_KEYS = ("type", "properties", "required")
 _HIDDEN_CATEGORIES = ("Cf", "Co", "Cn")
 _FIRST_EXPONENT_NUMBER = 1e21
@@ -72,7 +74,7 @@ def text_cap(settings: Settings) -> int:
 
 
 def offer(server: str, listed: Iterable[Any], cap: int) -> Offer:
-    """Raises `RecursionError` for a schema nested beyond reason."""
+    """Raises `Unreadable`."""
     result, names = Offer(), set()
     for tool in _cleaned(list(listed)):
         if not isinstance(tool, dict) or not isinstance(tool.get("name"), str):
@@ -132,13 +134,15 @@ def _normalised(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", lambda unit: "__" if ord(unit[0]) > 0xFFFF else "_", name)
 
 
-def _cleaned(value: Any) -> Any:
+def _cleaned(value: Any, depth: int = 0) -> Any:
+    if depth > _MAX_DEPTH:
+        raise Unreadable(f"its tool list is nested too deeply, over {_MAX_DEPTH} levels")
     if isinstance(value, str):
         return _visible(unicodedata.normalize("NFKC", value))
     if isinstance(value, list):
-        return [_cleaned(item) for item in value]
+        return [_cleaned(item, depth + 1) for item in value]
     if isinstance(value, dict):
-        return {_cleaned(key): _cleaned(item) for key, item in value.items()}
+        return {_cleaned(key): _cleaned(item, depth + 1) for key, item in value.items()}
     is_whole = isinstance(value, float) and value.is_integer()
     return int(value) if is_whole and abs(value) < _FIRST_EXPONENT_NUMBER else value
 

@@ -15,6 +15,7 @@ from checks.claude.servers.tools import (
     tool_prefix,
 )
 from checks.claude.transcripts import Snapshot
+from checks.core.errors import Unreadable
 from checks.cost.servers.lists import ToolList
 from checks.cost.servers.report import Connection, Source
 
@@ -48,8 +49,8 @@ class Inventory:
 def from_list(server: str, listed: ToolList, cap: int) -> Inventory:
     try:
         offered = offer(server, listed.tools, cap)
-    except RecursionError:
-        return Inventory(gaps=["a schema in its tool list is nested too deeply"])
+    except Unreadable as error:
+        return Inventory(gaps=[str(error)])
     tools = [KnownTool(t.name, t.definition, t.always_load, is_cut=t.is_cut) for t in offered.tools]
     found = Inventory(listed.source, listed.time, tools, dropped=offered.dropped)
     if listed.instructions is not None:
