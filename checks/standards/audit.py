@@ -33,21 +33,16 @@ def audit_standards(repository: Repository, options: StandardsOptions) -> Standa
     baseline = changes.baseline
     if changes.paths:
         report = repository.conclude(_checked(repository, changes))
+        headline = _headline(report)
+        verdict = NO_VIOLATIONS if report.files and not report.findings else None
     else:
-        empty = StandardsReport(baseline=baseline, skipped=changes.skipped)
-        report = repository.conclude(empty)
-    verdict = NO_VIOLATIONS if report.files and not report.findings else None
-    gaps = (
-        [NotMeasured(what="committed changes", reason=baseline.reason)] if baseline.reason else []
-    )
-    return report.model_copy(
-        update={
-            "headline": _headline(report) if changes.paths else _headline_without_files(report),
-            "warning": None if baseline.usable else BASELINE_WARNING,
-            "verdict": verdict if changes.paths else NO_CHANGES,
-            "not_measured": [*gaps, *report.not_measured],
-        }
-    )
+        report = repository.conclude(StandardsReport(baseline=baseline, skipped=changes.skipped))
+        headline, verdict = _headline_without_files(report), NO_CHANGES
+    outcome: dict[str, object] = {"headline": headline, "verdict": verdict}
+    if baseline.reason:
+        gap = NotMeasured(what="committed changes", reason=baseline.reason)
+        outcome |= {"warning": BASELINE_WARNING, "not_measured": [gap, *report.not_measured]}
+    return report.model_copy(update=outcome)
 
 
 def _checked(repository: Repository, changes: ChangedFiles) -> StandardsReport:

@@ -1,6 +1,7 @@
 """The characters, words and spellings that a standard's own bullets ban."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from checks.standards.scope import section
 
 _PROHIBITION = "- Do not use "
 _SPELLING = "- Use American English spelling"
+_BULLET = re.compile(r"-\s")
 _WORD = re.compile(r"[a-z]+")
 _SUFFIX = re.compile(r"-[a-z]+")
 _SETS: dict[str, BanKind] = {"characters": "character", "words": "word", "spellings": "spelling"}
@@ -43,8 +45,16 @@ def as_sets(bans: Iterable[Ban]) -> BanSets:
 def _bullets(document: Document, title: str, opening: str) -> Iterator[list[str]]:
     """The code spans of each unindented bullet that opens so."""
     for block in section(document, title):
-        if block.kind == "paragraph" and document.lines[block.line - 1].startswith(opening):
-            yield [span.text for span in document.spans(block) if span.kind == "code"]
+        # A no-break space after its dash makes a bullet part of the one above, for CommonMark.
+        numbers = range(block.line, block.end_line + 1)
+        starts = [number for number in numbers if _BULLET.match(document.lines[number - 1])]
+        bullets: dict[int, list[str]] = {start: [] for start in starts}
+        for span in document.spans(block) if starts else ():
+            if span.kind == "code" and span.line >= starts[0]:
+                bullets[starts[bisect_right(starts, span.line) - 1]].append(span.text)
+        for start, spans in bullets.items():
+            if " ".join(document.lines[start - 1].split()).startswith(opening):
+                yield spans
 
 
 def _other_spellings(spans: list[str]) -> Iterator[str]:

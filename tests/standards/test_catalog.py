@@ -62,6 +62,7 @@ def test_path_matching(declaration, matches, misses):
         ("## Language\n```\n- Do not use `one`\n## Other\n```\n- Do not use `two`", ["two"]),
         ("## Language\n- Avoid `one`\n\nDo not use `two`\n\n> - Do not use `three`", []),
         ("## Punctuation\n- Do not use `word`", []),
+        ("## Language\n- Do not use `a`\n-\xa0Prefer `b`\n-\xa0Do\xa0not use `c`", ["a", "c"]),
         ("## Language\n- Use American English spelling `-or` `-our` `color` `gray`", ["colour"]),
         ("## Language\n- Use American English spelling `-r` `-x` `-or` `-our` `color`", ["colox"]),
         ("## Language\n- Use American English spelling `-or` `-our` `-er` `color`", []),
