@@ -110,7 +110,7 @@ def _run(name: str, checkout: Checkout) -> tuple[CheckResult, list[DriftFinding]
                 raise Unreadable(f"stopped after {MAX_HITS_PER_CHECK:,} hits, at {outcome.path}")
     except NotApplicable as reason:
         result = CheckResult(status="not_applicable", reason=str(reason))
-    except Unreadable as error:
+    except (Unreadable, OSError) as error:
         result = CheckResult(status="error", reason=str(error))
     unverified = next((note.unverified for note in notes if note.unverified is not None), None)
     update = {"notes": [note.text for note in notes], "unverified": unverified}
@@ -144,8 +144,10 @@ def _as_one(group: list[DriftFinding]) -> DriftFinding:
 
 
 def _branch(repository: Repository) -> str | None:
+    if repository.git is None:
+        return None
     try:
-        return (repository.git and repository.git.text("branch", "--show-current")) or None
+        return repository.git.text("branch", "--show-current") or None
     except GitError:
         return None
 
@@ -153,14 +155,13 @@ def _branch(repository: Repository) -> str | None:
 def _headline(findings: Sequence[DriftFinding], results: Sequence[CheckResult]) -> str:
     severities = [finding.severity for finding in findings]
     shares = ", ".join(f"{severities.count(level):,} {level}" for level in sorted(set(severities)))
-    found = (
-        f"{counted(len(findings), 'drift finding')} ({shares})" if findings else "No drift found"
-    )
     statuses = [result.status for result in results]
     completed = statuses.count("pass") + statuses.count("findings")
-    parts = [f"{found} by {counted(completed, 'check')}" if completed else found]
-    if not (completed or findings):
-        parts = ["Nothing was compared"]
+    checks = f" by {counted(completed, 'check')}" if completed else ""
+    if findings:
+        parts = [f"{counted(len(findings), 'drift finding')} ({shares}){checks}"]
+    else:
+        parts = [f"No drift found{checks}" if completed else "Nothing was compared"]
     if failed := statuses.count("error"):
         parts.append(f"{counted(failed, 'check')} could not finish")
     if idle := statuses.count("not_applicable"):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from checks.drift.checkout import Checkout, is_test_data, is_yaml
 from checks.sources.files import split_lines
 
-_DOUBLED = re.compile(r"\b([^\W\d_]{2,}+) ++\1\b")
+_DOUBLED = re.compile(r"(?<![\w$@/-])([^\W\d_]{2,}+) ++\1\b")
 _NEVER_DOUBLED = re.compile(
     "the|an|and|or|of|to|for|with|from|by|as|be|are|was|were|will|can|not|then|this|und"
 )

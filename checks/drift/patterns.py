@@ -3,9 +3,8 @@
 import math
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from checks.core.errors import Unreadable
@@ -21,15 +20,17 @@ MAX_REPEATS = 100_000
 """The engine unrolls counted repeats as it compiles, where no timeout reaches."""
 
 _COUNTED_REPEAT = re.compile(r"([)}]?)\s*\{(\d{1,12})(?=[,}])")
+# With any of these, a search of the whole text could miss a line or take quadratic time.
+_SEES_LINE_ENDS = re.compile(r"\[\^|\(\?[^:i]|\(\?i[^):]|\\[ADGPWZzp]|\[[^\]]*\\s|[*+?]\+")
 
 _Result = TypeVar("_Result")
 
 
 class PatternRunner:
-    """Compiles the patterns of one check, which share one time limit."""
+    """Compiles the patterns of one check, which share one limit on their CPU time."""
 
     def __init__(self) -> None:
-        self._seconds_spent = 0.0
+        self._seconds_left = MAX_SECONDS_PER_CHECK
 
     def compile(self, source: str, *, ignore_case: bool = False, within: str = "{}") -> "Pattern":
         """`within` is a pattern of ours with `{}` where the project's goes. Raises `Unreadable`."""
@@ -37,26 +38,31 @@ class PatternRunner:
 
         if len(source) > MAX_PATTERN_CHARS or _repeats(source) > MAX_REPEATS:
             raise Unreadable(f"the pattern '{excerpt(source, 60)}' is too large")
-        flags = regex.IGNORECASE if ignore_case else 0
+        flags = regex.MULTILINE | (regex.IGNORECASE if ignore_case else 0)
         try:
             regex.compile(source, flags)  # Alone first, so that an error's position is the user's.
             return Pattern(source, regex.compile(within.replace("{}", source), flags), self)
         except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
             raise Unreadable(f"the pattern '{excerpt(source, 60)}' is invalid: {error}") from error
 
-    def timed(self, search: Callable[[], _Result], source: str, path: str) -> _Result:
-        """Raises `Unreadable` if one search ran out of time, or all of them together."""
-        started = time.thread_time()
+    def collect(self, searches: Iterable[_Result | None], source: str, path: str) -> list[_Result]:
+        """The results that are not None. Raises `Unreadable` when time is up."""
+        started, soonest = time.thread_time(), time.monotonic() + self._seconds_left
+        results, name = [], f"the pattern '{excerpt(source, 60)}'"
         try:
-            result = search()
+            for result in searches:
+                if result is not None:
+                    results.append(result)
+                # The wall clock is the cheaper to read, and never behind the thread's.
+                if time.monotonic() > soonest and time.thread_time() - started > self._seconds_left:
+                    break
         except (TimeoutError, MemoryError) as error:
-            cause = f"timed out on {path}"
-            raise Unreadable(f"the pattern '{excerpt(source, 60)}' {cause}") from error
-        self._seconds_spent += time.thread_time() - started
-        if self._seconds_spent > MAX_SECONDS_PER_CHECK:
-            cause = f"timed out after {MAX_SECONDS_PER_CHECK:g} s in all"
-            raise Unreadable(f"the patterns {cause}, at '{excerpt(source, 60)}' on {path}")
-        return result
+            raise Unreadable(f"{name} timed out on {path}") from error
+        self._seconds_left -= time.thread_time() - started
+        if self._seconds_left < 0:
+            limit = f"{MAX_SECONDS_PER_CHECK:g} seconds"
+            raise Unreadable(f"the patterns timed out after {limit} in all, at {name} on {path}")
+        return results
 
 
 @dataclass(frozen=True)
@@ -70,24 +76,26 @@ class Pattern:
     def matches(self, text: str, path: str) -> "list[regex.Match[str]]":
         """Those that are not empty."""
         found = self._compiled.finditer(text, timeout=MAX_SECONDS_PER_SEARCH)
-        return self._runner.timed(
-            lambda: [match for match in found if match[0]], self._source, path
-        )
+        return self._runner.collect((m if m[0] else None for m in found), self._source, path)
 
-    def matching_lines(self, lines: Sequence[str], path: str) -> list[int]:
-        """Their numbers, from 1."""
-        search = partial(self._compiled.search, timeout=MAX_SECONDS_PER_SEARCH)
+    def candidate_lines(self, text: str, path: str) -> list[int]:
+        """The numbers of the lines that may hold a match: all that do, and few others."""
+        needs_lines = _SEES_LINE_ENDS.search(self._source)
+        searches = self._line_by_line(text) if needs_lines else self._by_leaps(text)
+        return self._runner.collect(searches, self._source, path)
 
-        def numbers() -> list[int]:
-            deadline, found = time.monotonic() + MAX_SECONDS_PER_CHECK, []
-            for number, line in enumerate(lines, 1):
-                if line and search(line):
-                    found.append(number)
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-            return found
+    def _line_by_line(self, text: str) -> Iterator[int | None]:
+        for number, line in enumerate(text.split("\n"), 1):
+            yield number if self._compiled.search(line, timeout=MAX_SECONDS_PER_SEARCH) else None
 
-        return self._runner.timed(numbers, self._source, path)
+    def _by_leaps(self, text: str) -> Iterator[int]:
+        position, number = 0, 1
+        while found := self._compiled.search(text, position, timeout=MAX_SECONDS_PER_SEARCH):
+            number += text.count("\n", position, found.start())
+            yield number
+            position, number = text.find("\n", found.start()) + 1, number + 1
+            if not position:
+                return
 
 
 def _repeats(source: str) -> int:

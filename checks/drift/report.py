@@ -121,7 +121,8 @@ class DriftReport(Report):
     findings: Sequence[DriftFinding] = ()
     repo: str
     branch: str | None
-    ran_at: str
+    ran_at: str = Field(exclude=True)
+    """Left out with the duration, so that the same tree gives the same record."""
     duration_ms: int = Field(default=0, exclude=True)
     totals: Totals = Field(default_factory=Totals)
     checks: dict[str, CheckResult] = Field(default_factory=dict)

@@ -53,6 +53,14 @@ def test_other_projects_memories_are_not_read(project, run):
     assert status(run("memory-gate")) == "not_applicable"
 
 
+def test_only_the_users_own_settings_move_the_memory(project, run):
+    moved = {".claude/settings.json": '{"autoMemoryDirectory": "~/notes"}'}
+    project.write_home({"notes/a.md": "NEVER deploy zebras"})
+    assert status(run("memory-gate", moved)) == "not_applicable"
+    project.write_home(moved)
+    assert status(run("memory-gate")) == "findings"
+
+
 def link_skill(project, name, target):
     (project.home / ".claude/skills").mkdir(parents=True, exist_ok=True)
     (project.home / ".claude/skills" / name).symlink_to(target)

@@ -89,6 +89,18 @@ def test_what_is_said_of_other_work_is_no_claim(run):
     assert status(run("license", {"LICENSE": MIT, "README.md": readme})) == "pass"
 
 
+@pytest.mark.parametrize(
+    "readme",
+    [
+        "License: MIT\n\n## Credits\n\n- Icons\n  - License: CC0\n",
+        "MIT — see LICENSE\n\n## Models\n\n- License: GPL\n- License: MIT\n- License: BSD\n",
+    ],
+    ids=["credits", "catalogue"],
+)
+def test_lists_of_other_projects_are_no_claims(run, readme):
+    assert status(run("license", {"LICENSE": MIT, "README.md": readme})) == "pass"
+
+
 def test_the_memory_index_is_compared_but_never_gates_or_is_quoted(project, run):
     write_files(memory_dir(project.open()), {"MEMORY.md": "- License: Apache-2.0, says Zebedee\n"})
     report = run("license", {"LICENSE": MIT})

@@ -28,6 +28,12 @@ def test_lists_of_other_skills_are_no_claims(run):
     assert status(run("skill-tree", files)) == "pass"
 
 
+def test_spacer_rows_do_not_end_a_tree_and_ignored_skills_are_not_absent(run):
+    readme = "```\nskills/\n├── build/\n│\n├── ship/\n└── deploy/\n```\n"
+    assert found(run("skill-tree", TWO | {"README.md": readme})) == [("P1", "README.md", 6)]
+    assert status(run("skill-tree", {".gitignore": "skills/deploy/\n"})) == "pass"
+
+
 def test_an_unlisted_core_skill_counts_once_half_are_listed(run):
     table = "| Skill |\n|-|\n| `build` |\n"
     others = skill("lint") | skill("mine", "user") | skill("release", root=".claude/skills")

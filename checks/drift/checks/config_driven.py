@@ -12,12 +12,12 @@ from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.report import DriftFinding
 from checks.drift.rules import CONFIG_DRIVEN
 from checks.drift.skills import SKILL_FILE, find_skills, uses_scopes
-from checks.sources.files import split_lines
 
 _PLACEHOLDER = re.compile(r"<[^<>\n]*>|\$?\{[^{}\"\n]*\}")
 _EXAMPLE_LINE = re.compile(r"\be\.g\.|example", re.IGNORECASE)
 _EXAMPLE_HEADING = re.compile(r"example|sample", re.IGNORECASE)
 
+_MAY_HOLD_ONE = re.compile(r"[\d=]|SELECT|where|Users|/home/")
 _NUMBERED = re.compile(r"(?<![\w/.-])(?:project|pipeline|board) +#?\d++(?![\w/%]|[.,-]\d)", re.I)
 _UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.IGNORECASE)
 _QUERY = re.compile(
@@ -46,8 +46,9 @@ def check(checkout: Checkout) -> Outcomes:
         raise NotApplicable("there are no shared skills or portable files")
     terms = _terms(checkout)
     for path, text in checkout.texts(paths, "Reading shared files"):
-        lines = split_lines(_PLACEHOLDER.sub(MASK, text))
-        for number, kind, value in _values(path, lines, terms):
+        masked = _PLACEHOLDER.sub(MASK, text)
+        lines = masked.split("\n")
+        for number, kind, value in _values(path, masked, terms):
             if _is_example(checkout, path, number, lines[number - 1]):
                 continue
             if kind == _A_QUERY and not is_asked_for and _is_in_listing(checkout, path, number):
@@ -85,16 +86,19 @@ def _terms(checkout: Checkout) -> list[Pattern]:
     for word in dict.fromkeys(
         [*checkout.config.instance_terms, *checkout.rulebook.blocklist("strings")]
     ):
-        patterns.append(runner.compile(rf"(?<!\w){re.escape(word)}(?!\w)", ignore_case=True))
+        patterns.append(
+            runner.compile(re.escape(word), within=r"(?<!\w){}(?!\w)", ignore_case=True)
+        )
     return patterns
 
 
-def _values(path: str, lines: list[str], terms: list[Pattern]) -> Iterator[tuple[int, str, str]]:
+def _values(path: str, text: str, terms: list[Pattern]) -> Iterator[tuple[int, str, str]]:
+    lines = text.split("\n")
     for number, line in enumerate(lines, 1):
-        if line:
+        if _MAY_HOLD_ONE.search(line):
             yield from ((number, kind, value) for kind, value in _built_in(line))
     for term in terms:
-        for number in term.matching_lines(lines, path):
+        for number in term.candidate_lines(text, path):
             for match in term.matches(lines[number - 1], path):
                 yield number, "a term of this installation", match[0]
 

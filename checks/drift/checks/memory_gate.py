@@ -49,7 +49,9 @@ class _Homes:
 
 
 def check(checkout: Checkout) -> Outcomes:
-    memories = sorted(p for p in memory_directory(checkout).glob("*.md") if p.name != INDEX)
+    memories = sorted(
+        p for p in memory_directory(checkout.repository).glob("*.md") if p.name != INDEX
+    )
     if not memories:
         raise NotApplicable("this project has no auto-memory notes")
     for done, memory in enumerate(memories):

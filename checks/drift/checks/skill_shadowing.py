@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from checks.claude.frontmatter import read_frontmatter
+from checks.claude.listings.places import folders
 from checks.core.errors import Unreadable
 from checks.core.rules import Severity
 from checks.core.text import excerpt
@@ -20,10 +21,10 @@ from checks.sources.files import decode, read_bytes
 
 def check(checkout: Checkout) -> Outcomes:
     repository = checkout.repository
-    roots = (".claude/skills", "skills") if checkout.is_bridge else (".claude/skills",)
-    local = {
-        name: path for root in roots for name, path in _skills_in(repository.root / root).items()
-    }
+    roots = [folder for scope, folder in folders(repository, "skills") if scope == "project"]
+    if checkout.is_bridge:
+        roots += [repository.root / "skills"]
+    local = {name: path for root in roots for name, path in _skills_in(root).items()}
     if not local:
         raise NotApplicable("the client loads no skills from this repository")
     directory = repository.environment.config_dir / "skills"

@@ -18,7 +18,7 @@ from checks.sources.markdown import Block, Document, Span
 
 _SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
 _STAND_IN = re.compile(r"(?:my|your|some|example|new|other)-.*|skill(?:-name|-\w)?|name|none|etc")
-_TREE_ROW = re.compile(r"([\s│├└─|`+\\-]*)([^\s#]+)")
+_TREE_ROW = re.compile(r"([\s│├└─|`+\\-]*+)([^\s#]+)")
 
 
 @dataclass(frozen=True)
@@ -107,19 +107,25 @@ def _link(path: str, span: Span, roots: list[str]) -> Iterator[_Claim]:
 
 
 def _absent(checkout: Checkout, claims: list[_Claim]) -> list[_Claim]:
-    roots = skill_roots(checkout)
-    absent = []
-    for claim in claims:
-        places = [f"{root}/{claim.name}" for root in roots]
-        # A tree or a link may also show a folder of shared files that is no skill.
-        wanted = places if claim.root else [f"{place}/{SKILL_FILE}" for place in places]
-        if not (
-            any(map(checkout.exists, wanted))
-            or _STAND_IN.fullmatch(claim.name)
-            or claim.name in checkout.shared(_invocable_names)
-        ):
-            absent.append(claim)
-    return absent
+    return [
+        claim
+        for claim in claims
+        if not (_STAND_IN.fullmatch(claim.name) or _exists(checkout, claim))
+    ]
+
+
+def _exists(checkout: Checkout, claim: _Claim) -> bool:
+    repository = checkout.repository
+    files = [f"{root}/{claim.name}/{SKILL_FILE}" for root in skill_roots(checkout)]
+    if any(map(checkout.exists, files)) or claim.name in checkout.shared(_invocable_names):
+        return True
+    # A tree or a link may also show a folder of shared files that is no skill.
+    folder = f"/{claim.root}/{claim.name}"
+    if claim.root and any(f"/{at}".endswith(folder) for at in repository.listing.directories):
+        return True
+    # What git ignores beside the tracked skills is installed or generated later.
+    homes = {posixpath.dirname(skill.directory) for skill in checkout.shared(find_skills)}
+    return bool(repository.ignored(f"{home}/{claim.name}/" for home in homes))
 
 
 def _invocable_names(checkout: Checkout) -> set[str]:

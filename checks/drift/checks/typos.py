@@ -59,7 +59,7 @@ def _listed(
     prose = lines if is_yaml(path) else None
     for entry, pattern in patterns:
         # The raw line is tried first, so that a file without a candidate is never parsed.
-        for number in pattern.matching_lines(lines, path):
+        for number in pattern.candidate_lines(text, path):
             prose = checkout.prose(path) if prose is None else prose
             line = prose[number - 1] if number <= len(prose) else ""
             for match in pattern.matches(line, path):

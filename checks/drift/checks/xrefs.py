@@ -15,10 +15,11 @@ from checks.references.engine import check_references
 from checks.references.index import joined, relative
 from checks.references.past import Past
 from checks.references.report import ReferenceFinding
-from checks.references.rules import STALE_PATH
+from checks.references.rules import MISSING_FILE, STALE_COMMAND
 from checks.sources.files import split_lines
 
 _PATH = re.compile(r"@?([^#?:]*)")
+_FOR_CONTRIBUTORS = re.compile(r"readme|contribut|develop|hacking|testing|releas", re.IGNORECASE)
 _RECORD = re.compile(
     r"(?:^|/)(?:plans?|history|archived?|specs|rfcs?|adrs?|decisions|proposals|reports|research|blog)/"
     r"|(?:^|[/_.-])(?:plan|audit|prd|phase|\d{4}-\d\d-\d\d)[_.-][^/]*$",
@@ -64,16 +65,20 @@ def check(checkout: Checkout) -> Outcomes:
 
 
 def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
-    """A path in prose needs more proof outside the instructions that the engine is made for.
+    """A path or command needs more proof outside the instructions that the engine is made for.
 
     Manuals name their readers' files, and plans name the files of their day.
     """
-    if finding.kind != "path":
+    if finding.kind in ("link", "import"):
         return True
     if finding.path in checkout.shared(_agent_facing):
         # Open-bridge describes a layer of personal files that is absent until it is set up.
-        return finding.rule == STALE_PATH.id or not checkout.is_bridge
-    return not _RECORD.search(finding.path) and _base(checkout, finding) is not None
+        return finding.rule != MISSING_FILE.id or not checkout.is_bridge
+    if _RECORD.search(finding.path):
+        return False
+    if finding.kind == "command":
+        return finding.rule == STALE_COMMAND.id and bool(_FOR_CONTRIBUTORS.search(finding.path))
+    return _base(checkout, finding) is not None
 
 
 def _agent_facing(checkout: Checkout) -> set[str]:

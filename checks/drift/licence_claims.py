@@ -1,0 +1,182 @@
+"""What the root documents, manifests and memory index say that the licence is."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from urllib.parse import unquote
+
+from checks.core.errors import Unreadable
+from checks.drift.checkout import MASK, Checkout
+from checks.drift.licences import (
+    Licence,
+    mentions,
+    named_in,
+)
+from checks.drift.memories import INDEX, memory_directory
+from checks.sources.files import decode, read_bytes, split_lines
+from checks.sources.markdown import Document
+
+_WORD = re.compile(r"licen[sc]", re.IGNORECASE)
+_BADGE = re.compile(
+    r"(?:shields\.io|badgen\.net)/(?:badge/licen[sc]e(?:%20)?[-/]"
+    r"|static/v1\?label=licen[sc]e&(?:amp;)?message=)([^\s\"'<>?&)]+)",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FOOTER = re.compile(r"(.{1,80}?)\s(?:—|–|--?)\s+see\s+(?:the\s+)?[\[`*]*LICEN[SC]E", re.IGNORECASE)
+_LABELLED = re.compile(r"[\s>*_+-]*Licen[sc]e[*_]*:(.*)", re.IGNORECASE)
+_HEADING = re.compile(r"\blicen[sc](?:es?|ing)\b", re.IGNORECASE)
+_ABOUT_OTHERS = re.compile(
+    r"third[- ]party|\b(?:vendor|bundl|dependenc|based on|derived from|fork|previously|formerly)",
+    re.IGNORECASE,
+)
+_CREDITS = re.compile(r"third[- ]party|acknowledg|credits|attribution|dependenc", re.IGNORECASE)
+_CATALOGUE_ENTRIES = 3
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+(?![\d(])")
+_TOML_KEYS = {
+    "pyproject.toml": ("project.license", "project.license.text", "tool.poetry.license"),
+    "Cargo.toml": ("package.license", "workspace.package.license"),
+}
+
+
+@dataclass(frozen=True)
+class Claim:
+    kind: str
+    path: str
+    line: int | None
+    licences: frozenset[Licence]
+    footer: str | None = None
+    """The line itself, if it is a README footer."""
+    is_private: bool = False
+
+
+def find_claims(checkout: Checkout) -> list[Claim]:
+    found: list[Claim] = []
+    readme = checkout.real_path("README.md")
+    for path in checkout.root_docs:
+        text = checkout.text(path)
+        if path == readme and _WORD.search(text):
+            document = checkout.document(path)
+            found += _own(document, _footers(path, document))
+            found += _own(document, _badges(path, document))
+            found += _section(path, document)
+        if _WORD.search(text) and any(map(_LABELLED.match, split_lines(text))):
+            document = checkout.document(path)
+            found += _own(document, _labelled_lines(path, document))
+    found += _manifests(checkout)
+    found += _memory_index(checkout)
+    # One statement can take two of these shapes, such as a footer under a licence heading.
+    once: dict[object, Claim] = {}
+    for claim in found:
+        if claim.licences:
+            once.setdefault((claim.path, claim.line, claim.licences), claim)
+    return list(once.values())
+
+
+def _own(document: Document, of_one_kind: Iterable[Claim]) -> list[Claim]:
+    """Without those that stand in credits, or form a catalogue of other projects."""
+    claims = [claim for claim in of_one_kind if claim.licences]
+    if len(claims) >= _CATALOGUE_ENTRIES and len({claim.licences for claim in claims}) > 1:
+        return []
+
+    def is_in_credits(claim: Claim) -> bool:
+        above = (h for h in reversed(document.headings) if h.line <= (claim.line or 0))
+        heading = next(above, None)
+        return bool(heading and heading.level > 1 and _CREDITS.search(heading.text))
+
+    # A footer stands under whichever section happens to be the last.
+    return [claim for claim in claims if claim.footer or not is_in_credits(claim)]
+
+
+def _footers(path: str, document: Document) -> Iterator[Claim]:
+    prose: list[str] = []
+    for number, line in enumerate(document.lines, 1):
+        if (footer := _FOOTER.match(line)) and not _ABOUT_OTHERS.search(line):
+            prose = prose or document.prose(MASK)
+            names = named_in(prose[number - 1][: footer.end(1)])
+            yield Claim("README footer", path, number, names, footer=line)
+
+
+def _badges(path: str, document: Document) -> Iterator[Claim]:
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), document.text)
+    for number, line in enumerate(split_lines(text), 1):
+        for badge in _BADGE.findall(line) if number not in document.fenced_lines else ():
+            # A single dash or a slash starts the colour. A doubled dash is a real one.
+            message = re.split(r"(?<!-)-(?=[^-]*$)|/", badge)[0] if "-" in badge else badge
+            message = unquote(message.replace("--", "-").replace("_", " "))
+            yield Claim("licence badge", path, number, named_in(message.upper()))
+
+
+def _section(path: str, document: Document) -> Iterator[Claim]:
+    is_inside = False
+    for block in document.blocks:
+        if block.kind == "heading":
+            is_inside = bool(_HEADING.search(block.text)) and not _ABOUT_OTHERS.search(block.text)
+        elif is_inside and block.kind == "paragraph":
+            spans = [span for span in document.spans(block) if span.kind in ("text", "code")]
+            text = spans[0].text if spans else ""
+            for before, span in pairwise(spans):
+                text += "\n" * (span.line - before.line) + span.text
+            for sentence in _SENTENCE_END.split(text):
+                named = mentions(sentence)
+                if named and not _ABOUT_OTHERS.search(sentence, 0, named[0][1]):
+                    line = spans[0].line + text.count("\n", 0, text.find(sentence) + named[0][1])
+                    yield Claim("licence section", path, line, named_in(sentence))
+                    return
+
+
+def _labelled_lines(path: str, document: Document, *, is_private: bool = False) -> Iterator[Claim]:
+    for number, prose in enumerate(document.prose(MASK), 1):
+        if _LABELLED.match(prose) and (found := _LABELLED.match(document.lines[number - 1])):
+            names = named_in(re.sub(r"\]\([^)]*\)", "", found[1]))
+            yield Claim("licence line", path, number, names, is_private=is_private)
+
+
+def _memory_index(checkout: Checkout) -> list[Claim]:
+    repository = checkout.repository
+    index = memory_directory(repository) / INDEX
+    try:
+        text = decode(read_bytes(index)) if repository.sees(index) else ""
+        if not _WORD.search(text):
+            return []
+        document = Document(text)
+    except Unreadable:
+        return []
+    return _own(document, _labelled_lines(repository.display(index), document, is_private=True))
+
+
+def _manifests(checkout: Checkout) -> Iterator[Claim]:
+    for path in ("package.json", *_TOML_KEYS):
+        is_read = path in checkout.repository.listing.tracked and checkout.includes(path)
+        text = checkout.text(path) if is_read else ""
+        if "license" not in text:
+            continue
+        try:
+            values = _declared(path, text)
+        except Unreadable as error:
+            checkout.skip(path, error)
+            continue
+        for value in values:
+            lines = enumerate(split_lines(text), 1)
+            line = next((n for n, row in lines if "license" in row and value in row), None)
+            yield Claim("manifest", path, line, named_in(value.upper()))
+
+
+def _declared(path: str, text: str) -> list[str]:
+    import tomllib
+
+    from checks.sources.json import parse_json
+
+    try:
+        data = tomllib.loads(text) if path in _TOML_KEYS else parse_json(text)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"invalid TOML: {error}") from error
+    values = []
+    for dotted in _TOML_KEYS.get(path, ("license", "license.type")):
+        value = data
+        for key in dotted.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        if isinstance(value, str):
+            values.append(value)
+    return values
