@@ -11,12 +11,14 @@ _OPENING = re.compile(f"\ufeff?---[{WHITESPACE}]*\n")
 _MARKER = "---"
 _SIMPLE_ENTRY = re.compile(r"([A-Za-z][\w-]*): +([A-Za-z].*)")
 _KEYWORDS = frozenset({"true", "false", "null"})
-_REFUSED_BY_RUAMEL = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]|(?<=[^\t\n])\t+"
-)
-_NOT_A_CONTINUATION = re.compile(r"[\s#]|-(?:\s|$)|$")
+_REFUSED_BY_RUAMEL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_INNER_TABS = re.compile(r"(?<=[^\s:,-])\t+(?=[^\s#])")
+_OTHER_TABS = re.compile(r"(?<=[^\t\n])\t+")
+_TAB_STAND_IN = "\U000f0009"
+_NOT_A_CONTINUATION = re.compile(r"[\s#\]}]|-(?:\s|$)|$")
 _REPAIRABLE_ENTRY = re.compile(r"^([A-Za-z_-]+): +(\S.*)$", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_UNREPAIRED_WITH_CRLF = re.compile(r"""[>|{].*|\[.*[^\]]|\*\w+|["'].*[^"']|[^"'].* #.*""")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 _Parsed = tuple[dict[str, Any], dict[str, int]]
@@ -45,12 +47,15 @@ def read_frontmatter(text: str) -> Frontmatter:
     end = text.find(_MARKER, opening.end()) if opening else -1
     if opening is None or end < 0:
         return Frontmatter(text)
-    source = text[opening.end() : end].replace("\r\n", "\n").replace("\r", "\n")
+    written = text[opening.end() : end]
+    source = written.replace("\r\n", "\n").replace("\r", "\n")
     body = text[end + len(_MARKER) :].lstrip(WHITESPACE)
     body_line = text.count("\n", 0, len(text) - len(body)) + 1
     first_line = opening[0].count("\n") + 1
     try:
-        fields, lines = _simple(source, first_line) or _tolerant(source, first_line)
+        fields, lines = _simple(source, first_line) or _tolerant(
+            source, first_line, source != written
+        )
     except Unreadable as error:
         return Frontmatter(body, body_line, source, first_line, error=error)
     return Frontmatter(body, body_line, source, first_line, fields, lines)
@@ -67,12 +72,16 @@ def _simple(source: str, first_line: int) -> _Parsed | None:
     return fields, lines
 
 
-def _tolerant(source: str, first_line: int) -> _Parsed:
+def _tolerant(source: str, first_line: int, had_crlf: bool) -> _Parsed:
     """YAML if it parses. If not, the client quotes suspect values and tries once more."""
-    source = _REFUSED_BY_RUAMEL.sub(" ", source)
+    source = _INNER_TABS.sub(lambda tabs: _TAB_STAND_IN * len(tabs[0]), source)
+    source = _OTHER_TABS.sub(" ", _REFUSED_BY_RUAMEL.sub(" ", source))
     try:
         return _strict(source, first_line)
     except Unreadable as error:
+        values = (entry[2].rstrip() for entry in _REPAIRABLE_ENTRY.finditer(source))
+        if had_crlf and any(map(_UNREPAIRED_WITH_CRLF.fullmatch, values)):
+            raise
         spaced = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
         try:
             return _strict(_REPAIRABLE_ENTRY.sub(_quoted, spaced), first_line)
@@ -93,7 +102,11 @@ def _strict(source: str, first_line: int) -> _Parsed:
         is_key = number in keys or line.partition(":")[0] in lines
         if not is_key and not _NOT_A_CONTINUATION.match(line) and not source.startswith("{"):
             raise Unreadable("invalid YAML: a continued value must be indented", number)
-    return {key.text: value.plain() for key, value in root.entries}, lines
+    return {key.text: _with_tabs(value.plain()) for key, value in root.entries}, lines
+
+
+def _with_tabs(value: Any) -> Any:
+    return value.replace(_TAB_STAND_IN, "\t") if isinstance(value, str) else value
 
 
 def _quoted(entry: re.Match[str]) -> str:

@@ -47,7 +47,8 @@ class Reader:
         self._repository = repository
         settings = repository.derived(load_settings)
         self._excludes = [pattern for pattern, _ in settings.merged("claudeMdExcludes")]
-        self._approved = bool(settings.project_state.get("hasClaudeMdExternalIncludesApproved"))
+        self.may_leave = bool(settings.project_state.get("hasClaudeMdExternalIncludesApproved"))
+        """Whether imports and links may lead out of the start directory."""
         self._contents: dict[Path, _Content] = {}
 
     def file(self, path: Path, scope: Scope, seen: set[Path]) -> list[Instruction]:
@@ -104,7 +105,7 @@ class Reader:
         return "outside" if depth and not self._may_reach(file) else None
 
     def _may_reach(self, file: Instruction) -> bool:
-        if self._approved or file.scope == "user":
+        if self.may_leave or file.scope == "user":
             return True
         return real_path(file.path).is_relative_to(self._repository.start)
 

@@ -40,6 +40,7 @@ class _Walk:
     def run(self) -> Instructions:
         start = self._repository.start
         self._at_start()
+        self._reader.may_leave = False
         for directory in self._repository.derived(context_directories):
             if start.is_relative_to(directory):
                 continue
@@ -71,7 +72,7 @@ class _Walk:
         self._hider = _first_claude_file(reversed(everything))
         sent = [file for file in (*self._found, *everything) if file.loads == "start"]
         for directory, files in chain.items():
-            agents = list(self._agents_files(directory, self._hider, sent, with_imports=True))
+            agents = list(self._agents_files(directory, self._hider, sent))
             sent += agents
             self._found += [*files, *agents]
         self._found += read_memory(self._repository, self._reader)
@@ -80,7 +81,7 @@ class _Walk:
         files = self._claude_files(directory, set())
         hider = _first_claude_file(files) or self._hider
         sent = [*(file for file in self._found if file.loads == "start"), *files]
-        files += self._agents_files(directory, hider, sent, with_imports=False)
+        files += self._agents_files(directory, hider, sent)
         for file in files:
             is_plain = file.loads == "start"
             self._found.append(_on_demand(file, Trigger(directory)) if is_plain else file)
@@ -97,12 +98,11 @@ class _Walk:
         scope, read = scope_of(self._repository, directory), self._reader.file
         if self._is_outer_checkout(directory):
             return read(directory / "CLAUDE.local.md", "local", seen)
-        return [
-            *read(directory / "CLAUDE.md", scope, seen),
-            *read(directory / ".claude" / "CLAUDE.md", scope, seen),
-            *self._rules(directory / ".claude" / "rules", scope, directory, seen),
-            *read(directory / "CLAUDE.local.md", "local", seen),
-        ]
+        files = read(directory / "CLAUDE.md", scope, seen)
+        if not self._is_former_config(directory / ".claude"):
+            files += read(directory / ".claude" / "CLAUDE.md", scope, seen)
+            files += self._rules(directory / ".claude" / "rules", scope, directory, seen)
+        return files + read(directory / "CLAUDE.local.md", "local", seen)
 
     def _rules(
         self, rules: Path, scope: Scope, base: Path, seen: set[Path]
@@ -113,18 +113,14 @@ class _Walk:
             yield _on_demand(file, Trigger(base, patterns)) if patterns else file
 
     def _agents_files(
-        self,
-        directory: Path,
-        hider: Instruction | None,
-        sent: list[Instruction],
-        *,
-        with_imports: bool,
+        self, directory: Path, hider: Instruction | None, sent: list[Instruction]
     ) -> Iterator[Instruction]:
         if self._is_outer_checkout(directory):
             return
         scope = scope_of(self._repository, directory)
         for path in (directory / name for name in _AGENTS_FILES):
-            if not (os.path.isfile(path) and self._repository.sees(path)):
+            is_there = os.path.isfile(path) and self._repository.sees(path)
+            if not is_there or self._is_former_config(path.parent):
                 continue
             file = Instruction("instructions", path, scope)
             if self._mode in (_CLAUDE_ONLY, _MANAGED_ONLY):
@@ -134,18 +130,20 @@ class _Walk:
                 yield never(replace(self._reader.filled(file), importer=hider), "hidden", why)
             else:
                 tree = self._reader.file(path, scope, set())
-                yield from self._unless_sent(tree if with_imports else tree[:1], sent)
+                yield from (self._unless_sent(found, sent) for found in tree)
 
-    def _unless_sent(
-        self, files: list[Instruction], sent: list[Instruction]
-    ) -> Iterator[Instruction]:
-        for file in files:
-            twin = next((s for s in sent if s.text == file.text and s.loads == "start"), None)
-            if twin and file.kind == "instructions":
+    def _unless_sent(self, file: Instruction, sent: list[Instruction]) -> Instruction:
+        """Only on the way of AGENTS.md does the client notice a copy."""
+        for twin in sent:
+            if twin.text == file.text and twin.loads == "start" and twin.scope != "user":
                 why = f"same text as {self._repository.display(twin.path)}"
-                yield never(file, "duplicate", why)
-            else:
-                yield file
+                return never(file, "duplicate", why)
+        return file
+
+    def _is_former_config(self, directory: Path) -> bool:
+        """Once the configuration is moved, `~/.claude` does not count as an ancestor's either."""
+        environment = self._repository.environment
+        return directory == environment.home / ".claude" != environment.config_dir
 
     def _is_outer_checkout(self, directory: Path) -> bool:
         """A worktree nested in its repository has its own copy of what is checked in."""

@@ -17,6 +17,7 @@ from checks.sources.repository import Repository
 
 _PRECEDENCE: tuple[Scope, ...] = ("managed", "project", "ancestor", "user", "plugin")
 _TOOL = re.compile(r"(?:\([^)]*\)?|[^ ,(])+")
+_TAG_START = re.compile(r"<(?!/?(?:example|commentary)>|\d)")
 _MEMORY_SCOPES = ("user", "project", "local")
 _MEMORY_TOOLS = ("Write", "Edit", "Read")
 
@@ -95,7 +96,9 @@ def _plugin_agents(repository: Repository, catalogue: Catalogue) -> Iterator[Lis
                 texts = (fields.get(key) for key in ("description", "when_to_use", "when-to-use"))
                 given = (trim(to_string(t)) for t in texts if not isinstance(t, list | dict))
                 line = next(filter(None, given), f"Agent from {plugin.name} plugin")
-                yield Listed("agent", path, "plugin", name, source, line=line)
+                yield Listed(
+                    "agent", path, "plugin", name, source, line=_TAG_START.sub("&lt;", line)
+                )
 
 
 def _tools(fields: dict[str, Any], settings: Settings) -> str:

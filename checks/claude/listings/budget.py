@@ -40,9 +40,10 @@ def fit_listing(repository: Repository, profile: ModelProfile) -> SkillListing:
     protected = builtin.keys() & BUNDLED_SKILLS.keys()
     sizes |= builtin
     budget, wanted = _budget(settings, profile), sum(sizes.values()) + len(sizes) - 1
-    extras = {
-        name: size - _width(f"- {name}") for name, size in sizes.items() if name not in protected
+    bare = {
+        name: _width(listed[name].bare_line if name in listed else f"- {name}") for name in sizes
     }
+    extras = {name: size - bare[name] for name, size in sizes.items() if name not in protected}
     room = budget - wanted + sum(extras.values())
     usage = settings.state.get("skillUsage")
     shrunk = set()
@@ -54,7 +55,7 @@ def fit_listing(repository: Repository, profile: ModelProfile) -> SkillListing:
     losers = tuple(entry for name, entry in listed.items() if name in shrunk)
     why = "listed by name only: the listing is over its budget"
     fitted = (
-        replace(entry, line=f"- {entry.name}", lost="", why=why)
+        replace(entry, line=entry.bare_line, lost="", why=why)
         if entry.loads == "start" and entry.name in shrunk
         else entry
         for entry in entries

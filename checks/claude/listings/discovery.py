@@ -1,6 +1,7 @@
 """Finds the files of skills and commands, and names them, in the order of the listing."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from checks.claude.plugins import MANIFEST, Plugin, load_plugins
 from checks.claude.sources import Scope, Source, context_directories, names_in, real_path
 from checks.sources.repository import Repository
 
+_UNSAFE_IN_PLUGIN = re.compile(r"[^A-Za-z0-9_-]")
 _RESERVED_DIRECTORY = "synced"
 
 
@@ -37,7 +39,8 @@ class Discovery:
             yield from (_within(plugin, command) for command in self._plugin_commands(plugin))
         for plugin in plugins:
             self._seen = set()
-            yield from (_within(plugin, skill) for skill in self._plugin_skills(plugin))
+            for skill in self._plugin_skills(plugin):
+                yield _within(plugin, replace(skill, name=_UNSAFE_IN_PLUGIN.sub("-", skill.name)))
 
     def below_start(self) -> Iterator[Listed]:
         start = self._repository.start

@@ -23,6 +23,8 @@ class Listed:
     why: str = ""
     line: str = field(default="", repr=False)
     """Its line in the listing. For one that is never listed, what the line would have been."""
+    bare_line: str = field(default="", repr=False)
+    """What is left of the line without its description."""
     lost: str = field(default="", repr=False)
     """The part of the description that the length cap or the budget cut off."""
     directory: Path | None = None

@@ -18,6 +18,8 @@ MAX_DESCRIPTION_CHARS = 1536
 MAX_FIRST_LINE_CHARS = 100
 
 _TRUE_WORDS = ("true", "yes", "on", "1")
+_JOINERS = "\u200c\u200d"
+_STRAY_JOINER = re.compile(rf"(?<![^\0-\x7f])[{_JOINERS}]|[{_JOINERS}](?![^\0-\x7f])")
 _HEADING = re.compile(r"#+\s+(.+)")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _UNLISTABLE_NAME = re.compile(r"[<>\x00-\x1f]")
@@ -32,8 +34,8 @@ def load_skills(repository: Repository) -> Catalogue:
     entries = [_placed(entry, settings) for entry in discovery.at_start()]
     entries = _without_shadowed(repository, entries)
     nested = [_placed(entry, settings) for entry in discovery.below_start()]
-    taken = {*RESERVED_NAMES, *(entry.name for entry in entries if entry.loads != "on_demand")}
-    for entry in entries:
+    taken = {*RESERVED_NAMES, *(entry.name for entry in entries if not _is_conditional(entry))}
+    for entry in sorted(entries, key=_is_conditional):
         catalogue.entries.append(_worded(entry, _label(entry, taken), "", settings))
     unscoped = {entry.name for entry in entries}
     uses = Counter(entry.name for entry in nested)
@@ -55,7 +57,7 @@ def load_skills(repository: Repository) -> Catalogue:
     return catalogue
 
 
-def own_description(entry: Listed) -> str:
+def _own_description(entry: Listed) -> str:
     """What the frontmatter gives. Empty where the client falls back on the body."""
     value = entry.source.frontmatter.fields.get("description")
     return "" if isinstance(value, list | dict) else javascript.trim(javascript.to_string(value))
@@ -77,13 +79,18 @@ def _placed(entry: Listed, settings: Settings) -> Listed:
         return entry.unlisted("manual", "unlisted: disable-model-invocation leaves it to the user")
     if override == "user-invocable-only":
         return entry.unlisted("manual", "unlisted: skillOverrides leaves it to the user")
-    if entry.scope == "plugin" and not (own_description(entry) or fields.get("when_to_use")):
+    if entry.scope == "plugin" and not (_own_description(entry) or fields.get("when_to_use")):
         return entry.unlisted("undescribed", "unlisted: a plugin's item needs a description")
-    if entry.kind == "skill" and entry.scope != "plugin" and path_patterns(fields.get("paths")):
+    if _is_conditional(entry):
         return replace(
             entry, loads="on_demand", why="listed when a file that matches its paths is touched"
         )
     return replace(entry, why="listed at start; its body loads on use")
+
+
+def _is_conditional(entry: Listed) -> bool:
+    paths = entry.source.frontmatter.fields.get("paths")
+    return entry.kind == "skill" and entry.scope != "plugin" and bool(path_patterns(paths))
 
 
 def _override(entry: Listed, settings: Settings) -> str | None:
@@ -91,7 +98,8 @@ def _override(entry: Listed, settings: Settings) -> str | None:
 
 
 def _without_shadowed(repository: Repository, entries: list[Listed]) -> list[Listed]:
-    winners = {entry.name: entry for entry in reversed(entries) if entry.loads == "start"}
+    winners = {entry.name: entry for entry in entries if entry.loads == "on_demand"}
+    winners |= {entry.name: entry for entry in reversed(entries) if entry.loads == "start"}
     settled = []
     for entry in entries:
         winner = winners.get(entry.name, entry)
@@ -106,7 +114,7 @@ def _without_shadowed(repository: Repository, entries: list[Listed]) -> list[Lis
 def _label(entry: Listed, taken: set[str]) -> str:
     """The name, with the frontmatter's own beside it if that is free. It is then taken."""
     alias = javascript.to_string(entry.source.frontmatter.fields.get("name"))
-    if not _PLAIN_NAME.fullmatch(alias) or entry.loads == "never":
+    if not _PLAIN_NAME.fullmatch(alias):
         return entry.name
     if entry.scope == "plugin":
         alias = f"{entry.name.partition(':')[0]}:{alias}"
@@ -121,15 +129,15 @@ def _label(entry: Listed, taken: set[str]) -> str:
 def _worded(entry: Listed, label: str, note: str, settings: Settings) -> Listed:
     if _override(entry, settings) == "name-only":
         why = "listed by name only, as skillOverrides asks" if entry.loads == "start" else entry.why
-        return replace(entry, line=f"- {entry.name}", why=why)
-    text = (own_description(entry) or _first_line(entry)) + note
+        return replace(entry, line=f"- {entry.name}", bare_line=f"- {entry.name}", why=why)
+    text = (_own_description(entry) or _first_line(entry)) + note
     if when := javascript.to_string(entry.source.frontmatter.fields.get("when_to_use")):
         text += f" - {when}"
     text, lost, cap = _one_line(text), "", description_cap(settings)
     if javascript.length(text) > cap:
         kept = javascript.head(text, cap - 1)
         text, lost = kept + "…", text[len(kept) :]
-    return replace(entry, line=f"- {label}: {text}", lost=lost)
+    return replace(entry, line=f"- {label}: {text}", bare_line=f"- {label}", lost=lost)
 
 
 def _first_line(entry: Listed) -> str:
@@ -143,10 +151,11 @@ def _first_line(entry: Listed) -> str:
 
 def _one_line(text: str) -> str:
     if not text.isprintable():
-        runs = groupby(_COLOUR_CODE.sub("", text), _is_invisible)
+        text = _STRAY_JOINER.sub("\0", _COLOUR_CODE.sub("", text))
+        runs = groupby(text, _is_invisible)
         text = "".join(" " if is_invisible else "".join(run) for is_invisible, run in runs)
     return text.replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _is_invisible(character: str) -> bool:
-    return unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp")
+    return unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp") and character not in _JOINERS
