@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from checks.claude.frontmatter import Frontmatter, read_frontmatter
-from checks.claude.markdown import COMMENT, ESCAPED, client_view, is_comment
+from checks.claude.markdown import ESCAPED, around_comments, client_view, is_comment
 from checks.sources.markdown import Block, Document, Span
 
 MAX_IMPORT_HOPS = 4
@@ -50,9 +50,9 @@ def imports_after(frontmatter: Frontmatter) -> list[Import]:
         return []
     view = client_view(frontmatter.body)
     found: dict[Import, None] = {}
-    for block in view.blocks:
-        for line, text in _scanned(view, block) if "@" in block.text else ():
-            number, position = line + frontmatter.body_line - 1, 0
+    for block in view.document.blocks:
+        for line, text in _scanned(view.document, block) if "@" in block.text else ():
+            number, position = view.original(line) + frontmatter.body_line - 1, 0
             for mention in _MENTION.finditer(text):
                 number += text.count("\n", position, mention.start())
                 position = mention.start()
@@ -86,7 +86,7 @@ def looks_like_path(target: str) -> bool:
 def _scanned(view: Document, block: Block) -> Iterator[tuple[int, str]]:
     """The runs of text that the client searches, each with its first line."""
     if is_comment(block):
-        yield block.line, COMMENT.sub(lambda found: "\n" * found[0].count("\n"), block.text)
+        yield block.line, around_comments(block.text, keep_lines=True)
     if block.kind == "paragraph" and block.containers[-1:] == ("list",):
         yield block.line, block.text
     for span in _outside_images(view.spans(block)):

@@ -25,6 +25,11 @@ class Source:
     garbled_line: int = 1
     """For another encoding, the first line that comes out wrong."""
 
+    def line(self, number: int) -> str:
+        """A line of the body, by its number in the file."""
+        index = number - self.frontmatter.body_line
+        return "".join(self.frontmatter.body.split("\n", index + 1)[index : index + 1])
+
 
 NO_SOURCE = Source(Frontmatter(""))
 
@@ -84,6 +89,9 @@ def context_directories(repository: Repository) -> list[Path]:
     for done, directory in enumerate(("", *directories)):
         if done % 2000 == 0:
             repository.progress("Finding instruction files", done, len(directories))
-        if any(os.access(f"{root}/{directory}/{name}", os.F_OK) for name in names):
+        is_config = directory.rpartition("/")[2] == ".claude"
+        if not is_config and any(
+            os.access(f"{root}/{directory}/{name}", os.F_OK) for name in names
+        ):
             found.append(repository.root / directory)
     return sorted(found)

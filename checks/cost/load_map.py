@@ -12,7 +12,7 @@ from checks.cost.items import Item, Section
 from checks.cost.sections import LARGE_FILE_TOKENS, heaviest_sections
 from checks.cost.traps import find_traps
 from checks.cost.traps.scene import Scene
-from checks.cost.traps.strays import Stray, find_strays
+from checks.cost.traps.strays import Stray
 from checks.sources.repository import Repository
 from checks.sources.tokens import TokenCounter
 
@@ -39,7 +39,7 @@ def measure_load_map(
         fit_listing(repository, profile),
         repository.derived(load_agents).entries,
     )
-    files, strays = scene.instructions.files, find_strays(scene)
+    files, traps = scene.instructions.files, find_traps(scene)
     rows = [_row(scene, file, file.text) for file in files]
     large = [
         file
@@ -47,11 +47,11 @@ def measure_load_map(
         if row.loads == "start" and row.tokens >= LARGE_FILE_TOKENS
     ]
     rows += [_listed_row(scene, entry) for entry in (*scene.agents, *scene.listing.entries)]
-    rows += [_stray_row(scene, stray) for stray in strays]
+    rows += [_stray_row(scene, stray) for stray in traps.strays]
     return LoadMap(
         items=tuple(sorted(rows, key=lambda row: _LOAD_ORDER.index(row.loads))),
         sections=tuple(heaviest_sections(repository, counter, large)),
-        findings=tuple(find_traps(scene, strays)),
+        findings=tuple(traps.findings),
         not_measured=tuple(_not_measured(repository)),
     )
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -47,8 +48,7 @@ class Reader:
         self._repository = repository
         settings = repository.derived(load_settings)
         self._excludes = [pattern for pattern, _ in settings.merged("claudeMdExcludes")]
-        self.may_leave = bool(settings.project_state.get("hasClaudeMdExternalIncludesApproved"))
-        """Whether imports and links may lead out of the start directory."""
+        self._may_leave = bool(settings.project_state.get("hasClaudeMdExternalIncludesApproved"))
         self._contents: dict[Path, _Content] = {}
 
     def file(self, path: Path, scope: Scope, seen: set[Path]) -> list[Instruction]:
@@ -61,12 +61,21 @@ class Reader:
         for path in files_under(self._repository, directory):
             if path.name.endswith(".md"):
                 rule = Instruction("rule", real_path(path), scope)
-                if self._is_excluded(path):
+                if scope != "managed" and self._is_excluded(path):
                     self._skip(replace(rule, path=path), "excluded")
                 elif rule.path != path and not self._may_reach(rule):
                     self._skip(replace(rule, path=path), "linked_outside")
                 else:
                     yield from self._tree(rule, seen, 0)
+
+    @contextmanager
+    def confined(self) -> Iterator[None]:
+        """A subdirectory's files cannot lead out of the start directory, even with approval."""
+        approved, self._may_leave = self._may_leave, False
+        try:
+            yield
+        finally:
+            self._may_leave = approved
 
     def filled(self, file: Instruction) -> Instruction:
         """The file with its text, without following its imports."""
@@ -96,7 +105,7 @@ class Reader:
                 self.dead_imports.append(DeadImport(file, mention, path))
 
     def _obstacle(self, file: Instruction, depth: int) -> Obstacle | None:
-        if self._is_excluded(file.path):
+        if file.scope != "managed" and self._is_excluded(file.path):
             return "excluded"
         if not is_importable(file.path.name):
             return "wrong_type"
@@ -105,7 +114,7 @@ class Reader:
         return "outside" if depth and not self._may_reach(file) else None
 
     def _may_reach(self, file: Instruction) -> bool:
-        if self.may_leave or file.scope == "user":
+        if self._may_leave or file.scope == "user":
             return True
         return real_path(file.path).is_relative_to(self._repository.start)
 

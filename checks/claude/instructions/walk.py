@@ -34,13 +34,14 @@ class _Walk:
         self._mode = _mode(self._settings)
         self._reader = Reader(repository)
         self._found: list[Instruction] = []
+        self._seen: dict[Path, set[Path]] = {}
+        self._sent: dict[str, Instruction] = {}
         self._hider: Instruction | None = None
         """The file at start that turns the AGENTS.md fallback off."""
 
     def run(self) -> Instructions:
         start = self._repository.start
         self._at_start()
-        self._reader.may_leave = False
         for directory in self._repository.derived(context_directories):
             if start.is_relative_to(directory):
                 continue
@@ -70,18 +71,20 @@ class _Walk:
         chain = {at: self._claude_files(at, seen) for at in (*reversed(start.parents), start)}
         everything = [file for files in chain.values() for file in files]
         self._hider = _first_claude_file(reversed(everything))
-        sent = [file for file in (*self._found, *everything) if file.loads == "start"]
+        self._note_sent((*self._found, *everything))
         for directory, files in chain.items():
-            agents = list(self._agents_files(directory, self._hider, sent))
-            sent += agents
+            agents = list(self._agents_files(directory, self._hider, []))
+            self._note_sent(agents)
             self._found += [*files, *agents]
         self._found += read_memory(self._repository, self._reader)
 
     def _below_start(self, directory: Path) -> None:
-        files = self._claude_files(directory, set())
+        above = next((self._seen[at] for at in directory.parents if at in self._seen), set())
+        self._seen[directory] = set(above)
+        with self._reader.confined():
+            files = self._claude_files(directory, self._seen[directory])
         hider = _first_claude_file(files) or self._hider
-        sent = [*(file for file in self._found if file.loads == "start"), *files]
-        files += self._agents_files(directory, hider, sent)
+        files += list(self._agents_files(directory, hider, files))
         for file in files:
             is_plain = file.loads == "start"
             self._found.append(_on_demand(file, Trigger(directory)) if is_plain else file)
@@ -113,7 +116,7 @@ class _Walk:
             yield _on_demand(file, Trigger(base, patterns)) if patterns else file
 
     def _agents_files(
-        self, directory: Path, hider: Instruction | None, sent: list[Instruction]
+        self, directory: Path, hider: Instruction | None, beside: list[Instruction]
     ) -> Iterator[Instruction]:
         if self._is_outer_checkout(directory):
             return
@@ -130,14 +133,18 @@ class _Walk:
                 yield never(replace(self._reader.filled(file), importer=hider), "hidden", why)
             else:
                 tree = self._reader.file(path, scope, set())
-                yield from (self._unless_sent(found, sent) for found in tree)
+                yield from (self._unless_sent(found, beside) for found in tree)
 
-    def _unless_sent(self, file: Instruction, sent: list[Instruction]) -> Instruction:
+    def _note_sent(self, files: Iterable[Instruction]) -> None:
+        for file in files:
+            if file.loads == "start" and file.scope != "user":
+                self._sent.setdefault(file.text, file)
+
+    def _unless_sent(self, file: Instruction, beside: list[Instruction]) -> Instruction:
         """Only on the way of AGENTS.md does the client notice a copy."""
-        for twin in sent:
-            if twin.text == file.text and twin.loads == "start" and twin.scope != "user":
-                why = f"same text as {self._repository.display(twin.path)}"
-                return never(file, "duplicate", why)
+        twins = (other for other in beside if other.text == file.text and other.loads == "start")
+        if twin := self._sent.get(file.text) or next(twins, None):
+            return never(file, "duplicate", f"same text as {self._repository.display(twin.path)}")
         return file
 
     def _is_former_config(self, directory: Path) -> bool:

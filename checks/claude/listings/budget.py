@@ -11,7 +11,7 @@ from checks.claude.listings.builtin import (
     KEPT_WHEN_BUNDLED_ARE_OFF,
 )
 from checks.claude.listings.model import Listed
-from checks.claude.listings.skills import load_skills
+from checks.claude.listings.skills import description_cap, load_skills
 from checks.claude.models import LISTING_SHARE, ModelProfile
 from checks.claude.settings import Settings, load_settings
 from checks.sources.repository import Repository
@@ -80,7 +80,7 @@ def _builtin_sizes(settings: Settings) -> dict[str, int]:
             case "name-only":
                 sizes[name] = len(f"- {name}")
             case "on" | None:
-                sizes[name] = size
+                sizes[name] = min(size, len(f"- {name}: ") + description_cap(settings))
     return sizes
 
 

@@ -117,6 +117,7 @@ def _label(entry: Listed, taken: set[str]) -> str:
     if not _PLAIN_NAME.fullmatch(alias):
         return entry.name
     if entry.scope == "plugin":
+        taken.add(alias)
         alias = f"{entry.name.partition(':')[0]}:{alias}"
     elif entry.kind == "command":
         return entry.name

@@ -8,6 +8,7 @@ from pathlib import Path
 from checks.claude.instructions import Instruction
 from checks.claude.patterns import path_matcher, path_patterns, written_paths
 from checks.core.report import Finding
+from checks.core.rules import Severity
 from checks.cost import rules
 from checks.cost.traps.scene import Scene
 from checks.sources.repository import Repository
@@ -39,7 +40,7 @@ def unmatched_globs(scene: Scene) -> Iterator[Finding]:
         globs = [glob for glob in written_paths(value) if not glob.startswith("!")]
         dead = [glob for glob in globs if not _can_match(scene.repository, trigger.directory, glob)]
         if dead and len(dead) == len(globs):
-            yield _unmatched(scene, file, dead, "so the rule never loads", "P2")
+            yield _unmatched(scene, file, dead, "so nothing triggers the rule", "P2")
         elif misplaced := [g for g in dead if _lacks_directory(trigger.directory, g)]:
             yield _unmatched(scene, file, misplaced, "though the rule's other globs do", "P3")
 
@@ -75,7 +76,7 @@ def _unconditional_rule(scene: Scene, file: Instruction) -> Iterator[Finding]:
 
 
 def _unmatched(
-    scene: Scene, file: Instruction, globs: list[str], effect: str, severity: str
+    scene: Scene, file: Instruction, globs: list[str], effect: str, severity: Severity
 ) -> Finding:
     frontmatter = file.source.frontmatter
     source = frontmatter.source or ""
@@ -100,12 +101,13 @@ def _unmatched(
 
 def _can_match(repository: Repository, base: Path, glob: str) -> bool:
     patterns = path_patterns(glob) or ("**",)
-    return any(_matches_listed(repository, base, pattern) for pattern in patterns) or any(
-        _may_be_unlisted(repository, base, pattern) for pattern in patterns
-    )
+    if any(_matches_listed(repository, base, pattern) for pattern in patterns):
+        return True
+    return not glob.startswith(("./", "../")) and _may_be_unlisted(repository, base, patterns)
 
 
 def _matches_listed(repository: Repository, base: Path, pattern: str) -> bool:
+    repository.progress("Matching rule globs", 0, None)
     prefix = "" if base == repository.root else f"{repository.display(base)}/".lower()
     # A glob is slow to try on every path of a large tree, and a substring search is not.
     literals = sorted(_WILDCARD.split(pattern.lower()), key=len, reverse=True)
@@ -115,16 +117,18 @@ def _matches_listed(repository: Repository, base: Path, pattern: str) -> bool:
     return any(path.startswith(prefix) and matches(path[len(prefix) :]) for path in candidates)
 
 
-def _may_be_unlisted(repository: Repository, base: Path, pattern: str) -> bool:
-    """Whether the glob is about ignored files or a submodule, which the listing leaves out."""
-    if pattern.startswith(("./", "../")):
-        return False
-    example = re.sub(r"[*?]", "", pattern.replace("**/", "").replace("/*", "/x")).strip("/")
-    path = repository.display(base / example)
-    is_in_submodule = any(f"{path}/".startswith(f"{at}/") for at in repository.listing.submodules)
-    if is_in_submodule or (example and os.path.exists(base / example) and "*" not in pattern):
+def _may_be_unlisted(repository: Repository, base: Path, patterns: tuple[str, ...]) -> bool:
+    """Whether a glob is about ignored files or a submodule, which the listing leaves out."""
+    spelled = (pattern.replace("**/", "").replace("/*", "/x") for pattern in patterns)
+    examples = [
+        repository.display(base / re.sub(r"[*?\0]", "", text).strip("/")) for text in spelled
+    ]
+    submodules = tuple(f"{directory}/" for directory in repository.listing.submodules)
+    if any(f"{example}/".startswith(submodules) for example in examples):
         return True
-    return bool(repository.ignored([path, f"{path}/"]))
+    if any(os.path.exists(base / pattern.lstrip("/")) for pattern in patterns):
+        return True
+    return bool(repository.ignored(f"{example}{end}" for example in examples for end in ("", "/")))
 
 
 def _lacks_directory(base: Path, glob: str) -> bool:

@@ -1,6 +1,7 @@
 """Instruction files that are hidden, cut, garbled or said twice."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from checks.claude.instructions import Instruction
@@ -91,12 +92,12 @@ def duplicate_text(scene: Scene) -> Iterator[Finding]:
         if twin := whole.get(tuple(lines)):
             yield _duplicate(scene, file, twin, None)
         elif sum(map(len, shared)) >= _FEWEST_SHARED_CHARS:
-            sources = [owners[line].path for line in shared]
-            twin = owners[shared[sources.index(max(dict.fromkeys(sources), key=sources.count))]]
+            [(path, _)] = Counter(owners[line].path for line in shared).most_common(1)
+            twin = next(owners[line] for line in shared if owners[line].path == path)
             yield _duplicate(scene, file, twin, [s for s in shared if owners[s] is twin])
         if file.loads == "start":
             whole.setdefault(tuple(lines), file)
-            owners = dict.fromkeys(long, file) | owners
+            owners.update((line, file) for line in long if line not in owners)
 
 
 def _duplicate(

@@ -1,26 +1,19 @@
 """Imports that bring in nothing, or more than was meant."""
 
+import fnmatch
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from checks.claude.imports import MAX_IMPORT_HOPS, imports_after, looks_like_path
+from checks.claude.imports import MAX_IMPORT_HOPS, looks_like_path
 from checks.claude.instructions import DeadImport, Instruction
-from checks.claude.instructions.reader import resolve_import
 from checks.claude.patterns import path_patterns
-from checks.claude.sources import real_path
-from checks.core.errors import Unreadable
+from checks.claude.sources import names_in, real_path
 from checks.core.report import Finding
 from checks.core.rules import Rule
 from checks.cost import rules
 from checks.cost.traps.scene import Scene
-from checks.sources.markdown import Document
 
-_PATH = r"(?:[\w.~/-]|\\ )*[\w]"
-_NEAR_MISS = re.compile(
-    rf"""(?<![\w\\@/])@(?:["']([^"'\n@]{{1,200}})["']|({_PATH})((?: [\w-]+){{1,3}}\.md\b)?)"""
-)
 _DOCUMENT_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst")
 
 
@@ -71,40 +64,20 @@ def blocked_imports(scene: Scene) -> Iterator[Finding]:
                 yield scene.finding(
                     rules.OUTSIDE_START_DIRECTORY, file.path, 1, message, tokens=tokens
                 )
+
+
+def imports_of_many_files(scene: Scene) -> Iterator[Finding]:
     for found in scene.instructions.dead_imports:
-        if _is_directory(found) and not scene.is_sample(found.importer):
+        if (kind := _collection(found)) and not scene.is_sample(found.importer):
             target = scene.quote(found.importer.path, f"@{found.mention.target}")
             yield scene.finding(
                 rules.IGNORED_IMPORT,
                 found.importer.path,
                 found.mention.line,
-                f"{target or 'This import'} is a directory, so nothing is imported.",
+                f"{target or 'This import'} is a {kind}, so nothing is imported.",
                 target=target,
-                fix="Import each file that is needed, or drop the @ to name the directory only.",
+                fix="Import each file that is needed, or drop the @ to name the place only.",
             )
-
-
-def misspelled_imports(scene: Scene) -> Iterator[Finding]:
-    """An `@` before the name of a real file, which the client does not take for that file."""
-    tried = {real_path(file.path) for file in scene.instructions.files if file.kind == "import"}
-    reported = set(scene.reached | tried)
-    for file in scene.loaded:
-        for line, written, path in _near_misses(scene, file):
-            if real_path(path) not in reported:
-                reported.add(real_path(path))
-                target = scene.quote(file.path, f"@{written}")
-                cause = _why_not(file, line, written)
-                yield scene.finding(
-                    rules.IGNORED_IMPORT,
-                    file.path,
-                    line,
-                    f"{target or 'A file named here'} is not imported: {cause}.",
-                    target=target,
-                    fix=scene.quote(
-                        file.path, f"To import it, give it a line: @{_spelled(written)}"
-                    ),
-                    tokens=scene.tokens_in(path),
-                )
 
 
 def unwanted_imports(scene: Scene) -> Iterator[Finding]:
@@ -163,11 +136,15 @@ def _is_missing(scene: Scene, found: DeadImport) -> bool:
     return True
 
 
-def _is_directory(found: DeadImport) -> bool:
-    """`@docs` could be a handle, and `@packages/core` is usually just a way to name a place."""
+def _collection(found: DeadImport) -> str | None:
+    """`@docs` could be a handle, and in a sentence `@packages/core` just names a place."""
     target = found.mention.target
-    stands_alone = _line(found.importer, found.mention.line).strip(" \t\r-*") == f"@{target}"
-    return "/" in target and stands_alone and os.path.isdir(found.path)
+    if "*" in found.path.name:
+        names = names_in(found.path.parent) if looks_like_path(target.replace("*", "x")) else []
+        return "glob" if fnmatch.filter(names, found.path.name) else None
+    line = found.importer.source.line(found.mention.line)
+    stands_alone = line.strip(" \t\r-*") == f"@{target}"
+    return "directory" if "/" in target and stands_alone and os.path.isdir(found.path) else None
 
 
 def _meant(scene: Scene, found: DeadImport) -> Path | None:
@@ -180,61 +157,6 @@ def _meant(scene: Scene, found: DeadImport) -> Path | None:
 
 def _relative(path: Path, base: Path) -> str:
     return Path(os.path.relpath(path, base)).as_posix().replace(" ", "\\ ")
-
-
-def _near_misses(scene: Scene, file: Instruction) -> Iterator[tuple[int, str, Path]]:
-    frontmatter, real = file.source.frontmatter, real_path(file.path)
-    if file.kind == "memory" or file.path.suffix.lower() != ".md":
-        return
-    paths: dict[str, Path] = {}
-    for found in _NEAR_MISS.finditer(frontmatter.body):
-        for written in _readings(found):
-            path = resolve_import(scene.repository, real, written)
-            if written not in paths and "." in path.name and os.path.isfile(path):
-                paths[written] = path
-    paths = {k: path for k, path in paths.items() if real_path(path) not in scene.reached}
-    if not paths:
-        return
-    try:
-        prose = Document(frontmatter.body, frontmatter=False).prose()
-        imported = {mention.target for mention in imports_after(frontmatter)}
-    except Unreadable:
-        return
-    for number, text in enumerate(prose, frontmatter.body_line):
-        for found in _NEAR_MISS.finditer(text):
-            for written in _readings(found):
-                if written in paths and written not in imported:
-                    yield number, written, paths[written]
-
-
-def _readings(found: re.Match[str]) -> list[str]:
-    quoted, plain, more_words = found.groups()
-    if quoted:
-        return [quoted]
-    return [plain.replace("\\ ", " "), *([plain + more_words] if more_words else [])]
-
-
-def _why_not(file: Instruction, line: int, written: str) -> str:
-    before, found, after = _line(file, line).partition(f"@{written}")
-    if not found or " " in written:
-        return "quotes do not work, and a space needs a backslash before it"
-    if not written[0].isascii():
-        return "a path cannot start with a letter outside ASCII"
-    if before[-1:].strip():
-        return "the @ must follow a space"
-    if after[:1].strip():
-        return "what follows the name is read as part of it"
-    return "it stands inside HTML or is read as emphasis"
-
-
-def _spelled(written: str) -> str:
-    return ("" if written[0].isascii() else "./") + written.replace(" ", "\\ ")
-
-
-def _line(file: Instruction, number: int) -> str:
-    frontmatter = file.source.frontmatter
-    index = number - frontmatter.body_line
-    return "".join(frontmatter.body.split("\n", index + 1)[index : index + 1])
 
 
 def _is_conditional_rule(file: Instruction) -> bool:

@@ -16,7 +16,7 @@ from checks.core.text import counted
 from checks.cost.rules import MISPLACED_FILE
 from checks.cost.traps.scene import Scene
 
-_Kind = Literal["instructions", "rule", "skill", "command", "agent"]
+_Kind = Literal["instructions", "import", "rule", "skill", "command", "agent"]
 
 _EXACT_NAMES = {name.lower(): name for name in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")}
 _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
@@ -34,7 +34,7 @@ class Stray:
     path: Path
     why: str
     fix: str | None
-    """None where the file may well be meant for another tool, and is no finding."""
+    """None where the file is not reported as misplaced: it may be meant for another tool."""
     group: Path | None = None
     """Strays that share a group have one cause, and make one finding."""
     severity: Severity = "P2"
@@ -120,6 +120,10 @@ def _misnamed(directory: Path, scene: Scene) -> Iterator[Stray]:
             if not is_page:
                 why = f"the name must be {exact}, except on a file system that ignores case"
                 yield Stray("instructions", path, why, f"Rename it to {exact}.")
+        elif name == "CLAUDE.md" and os.path.islink(path) and not os.path.exists(path):
+            yield Stray(
+                "instructions", path, "it is a link that leads nowhere", "Correct the link."
+            )
         elif name in ("AGENTS.local.md", "AGENTS.override.md"):
             is_ours = name == "AGENTS.local.md" and not _is_mentioned(path, scene)
             fix = "Import it from CLAUDE.local.md." if is_ours else None

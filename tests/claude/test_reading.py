@@ -1,0 +1,110 @@
+"""Frontmatter, imports and comments. Every expectation was observed on the real client."""
+
+import pytest
+
+from checks.claude.frontmatter import read_frontmatter
+from checks.claude.imports import find_imports, looks_like_path
+from checks.claude.markdown import without_comments
+from checks.sources.markdown import Document
+
+
+def targets(text):
+    return [found.target for found in find_imports(Document(text))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Read @a.md, then build.", "**Note:**@a.md", "`c`@a.md", "[@a.md](x)", "@a.md#part"),
+        *("- run `see @a.md here`", "<!-- c --> @a.md", "\\\\@a.md", "| b |\n|---|\n| @a.md |"),
+        *("text\n  <div>\n@a.md", "- item\n\n  ```\n@a.md\n  ```", "@a.md)."),
+    ],
+)
+def test_an_import_is_found(text):
+    assert targets(text) == ["a.md"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("(@a.md)", '"@a.md"', "\\@a.md", "~~@a.md~~", "![@a.md](x.png)", "`see @a.md here`"),
+        *("|b|\n|-|\n|@a.md|", "<my_rules>\n@a.md\n</my_rules>", "- item\n<rules>\n@a.md"),
+        *("    @a.md", "a <!-- @a.md --> b", "---\nsee: x @a.md\n---\n", "Mail ops@a.md"),
+    ],
+)
+def test_a_lookalike_is_no_import(text):
+    assert targets(text) == []
+
+
+def test_punctuation_is_dropped_only_after_a_markdown_name():
+    assert targets("@a.md. @b.MD, @c.txt. @d\\ e.md") == ["a.md", "b.MD", "c.txt.", "d e.md"]
+
+
+def test_an_import_knows_its_line():
+    text = "---\r\na: b\r\n---\r\n\r\n@a.md\r\n\r\n- one\r\n  `x @b.md y`\r\n"
+    assert [found.line for found in find_imports(Document(text))] == [5, 8]
+
+
+def test_m1_handles_packages_and_decorators_are_not_paths():
+    words = ("Override", "types/node", "app.route", "octocat", "/lib/db.ts", "docs/<name>.md")
+    assert not any(map(looks_like_path, words))
+    assert all(map(looks_like_path, ("docs/a.md", "./Makefile", "package.json", "~/notes.md")))
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
+        ("a\n<!-- c -->\n\n\nb", "a\nb"),
+        ("a\r\n\r\n  <!-- c -->  \r\nb", "a\n\nb"),
+        ("a\r\nb <!-- c -->", "a\r\nb <!-- c -->"),
+        ("a\n  <!-- c -->", "a\n  <!-- c -->"),
+        ("- a\n<!-- c -->\n- b", "- a\n- b"),
+        ("<div>\n<!-- c -->\n</div>", "<div>\n<!-- c -->\n</div>"),
+        ("\ufeff<!-- c -->\nm", "\ufeff<!-- c -->\nm"),
+    ],
+)
+def test_m11_only_top_level_block_comments_are_removed(text, sent):
+    assert without_comments(text).rstrip("\n") == sent
+
+
+@pytest.mark.parametrize(
+    ("fields", "description"),
+    [
+        ("description: Ships builds. Note: slow", "Ships builds. Note: slow"),
+        ("description: D\ntags: [unclosed", "D"),
+        ("description: D\nargument-hint: [a] [b]", "D"),
+        ("description: D\nx:\n\t- a", "D"),
+        ("description: D\nx: [\n  a,\n]", "D"),
+        ("description: D\ndescription: E", "E"),
+        ("description: a\tb", "a\tb"),
+        ("description: a #b\nx: a: b", "a #b"),
+        ("description: a --- b", "a"),
+        ("description: [a, b]\nx: a: b", ["a", "b"]),
+        ("description: a: b\r\nx: y\r", "a: b"),
+    ],
+)
+def test_y3_frontmatter_that_the_client_reads_or_repairs(fields, description):
+    assert read_frontmatter(f"---\n{fields}\n---\n").fields["description"] == description
+
+
+@pytest.mark.parametrize(
+    ("fields", "line"),
+    [
+        ("description: D\nfoo: [unclosed\n  - x: : y", 4),
+        ("description: 'it's'", 2),
+        ('description: "one\ntwo"', 3),
+        ("description: one\n  two: x", 3),
+        ("description: >\n  a\nx: a: b", 4),
+        ("description: D\r\nx: [a] b\r", 3),
+    ],
+)
+def test_y3_frontmatter_that_loses_every_field(fields, line):
+    frontmatter = read_frontmatter(f"---\n{fields}\n---\nBody.")
+    assert (frontmatter.fields, frontmatter.error.line, frontmatter.body) == ({}, line, "Body.")
+
+
+def test_y4_only_a_byte_order_mark_may_come_first():
+    block = "---\na: b\n---\n"
+    assert read_frontmatter(f"\ufeff{block}").fields == {"a": "b"}
+    assert read_frontmatter(f"\n{block}").source is None
+    assert read_frontmatter(f"<!-- c -->\n{block}").source is None

@@ -1,0 +1,140 @@
+"""The rows of the load map, and its sections."""
+
+import json
+import os
+
+import pytest
+
+from tests.support.load_map import load_map, loads, traps, with_frontmatter
+from tests.support.project import write_files
+
+BOTH = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}
+
+
+def test_an_empty_project_has_an_empty_map(folder):
+    result = load_map(folder)
+    assert (result.items, result.sections, result.findings, result.not_measured) == ((),) * 4
+
+
+def test_rows_have_their_kind_and_scope_in_load_order(project):
+    write_files(project.base, {"managed/CLAUDE.md": "Policy.", "CLAUDE.md": "Above."})
+    project.write_home({".claude/CLAUDE.md": "Mine."})
+    project.write(
+        {"CLAUDE.md": "@a.md", "a.md": "A.", "CLAUDE.local.md": "L.", "s/CLAUDE.md": "S."}
+    )
+    project.write({".claude/rules/r.md": "R.", ".claude/skills/k/SKILL.md": "K."})
+    rows = [(item.kind, item.scope, item.loads) for item in load_map(project).items]
+    assert rows == [
+        ("instructions", "managed", "start"),
+        ("instructions", "user", "start"),
+        ("instructions", "ancestor", "start"),
+        ("instructions", "project", "start"),
+        ("import", "project", "start"),
+        ("rule", "project", "start"),
+        ("instructions", "local", "start"),
+        ("skill", "project", "start"),
+        ("instructions", "project", "on_demand"),
+    ]
+
+
+def test_m11_comments_and_frontmatter_cost_nothing(project):
+    project.write({"CLAUDE.md": with_frontmatter("a: b", f"<!-- {'note ' * 99}-->\n\nHé 😀\n")})
+    assert load_map(project).items[0].chars == len("Hé 😀")
+
+
+def test_a_skill_costs_its_line_and_its_body_stands_apart(project):
+    project.write({".claude/skills/a/SKILL.md": with_frontmatter("description: D", "word " * 999)})
+    [item] = load_map(project).items
+    assert (item.name, item.chars) == ("a", len("- a: D"))
+    assert item.tokens < 10 < 500 < item.body_tokens
+
+
+def test_g5_ignored_files_still_cost_but_ignored_directories_are_not_searched(project):
+    project.commit({".gitignore": "CLAUDE.local.md\nnode_modules\n", "s/a.py": ""})
+    project.write({"CLAUDE.local.md": "A.", "s/CLAUDE.local.md": "B."})
+    project.write({"node_modules/x/CLAUDE.md": "@gone.md"})
+    assert loads(project) == {"CLAUDE.local.md": "start", "s/CLAUDE.local.md": "on_demand"}
+    assert traps(project) == []
+
+
+def test_g6_a_second_route_counts_once_and_loops_end(project):
+    project.write(
+        {"AGENTS.md": "@a.md", "a.md": "@AGENTS.md @CLAUDE.md", ".claude/rules/r.md": "R"}
+    )
+    project.link("CLAUDE.md", "AGENTS.md").link(".claude/rules/loop", ".")
+    project.link(".claude/rules/self.md", "self.md")
+    assert loads(project) == dict.fromkeys(("CLAUDE.md", "a.md", ".claude/rules/r.md"), "start")
+    assert traps(project) == []
+
+
+def test_a_linked_file_imports_from_where_it_really_is(project):
+    project.write({"docs/real.md": "@b.md", "docs/b.md": "Near.", "b.md": "Far."})
+    assert list(loads(project.link("CLAUDE.md", "docs/real.md"))) == ["CLAUDE.md", "docs/b.md"]
+
+
+def test_a_nested_agents_md_loads_with_its_imports_unless_its_directory_has_a_claude_md(project):
+    project.write({"AGENTS.md": "R.", "a/AGENTS.md": "@i.md", "a/i.md": "I."})
+    project.write({"b/AGENTS.md": "B.", "b/CLAUDE.md": "C."})
+    found = loads(project)
+    assert (found["a/i.md"], found["b/AGENTS.md"]) == ("on_demand", "never")
+
+
+def test_when_both_are_asked_for_a_copy_of_claude_md_is_not_sent(project):
+    project.write_home({".claude/settings.json": json.dumps({"pluginConfigs": BOTH})})
+    project.write({"CLAUDE.md": "Same.", "AGENTS.md": "Same.", ".claude/AGENTS.md": "Other."})
+    assert loads(project) == {
+        "CLAUDE.md": "start",
+        ".claude/AGENTS.md": "start",
+        "AGENTS.md": "never",
+    }
+
+
+def test_a_nested_worktree_skips_what_the_outer_tree_has_checked_in(project):
+    project.commit({"CLAUDE.md": "Shared."})
+    project.git("worktree", "add", "-q", "--detach", ".claude/worktrees/w")
+    project.write({"CLAUDE.local.md": "Mine."})
+    outer = (project.root / "CLAUDE.local.md").as_posix()
+    assert list(loads(project, ".claude/worktrees/w")) == [outer, "CLAUDE.md"]
+
+
+def test_a_sibling_of_the_start_directory_never_loads(project):
+    project.write({"a/CLAUDE.md": "A.", "b/CLAUDE.md": "B."})
+    assert loads(project, "a") == {"a/CLAUDE.md": "start", "b/CLAUDE.md": "never"}
+
+
+def test_a_setting_moves_the_memory(project):
+    project.write_home({"mem/MEMORY.md": "a\n\nb\n"})
+    project.write({".claude/settings.local.json": '{"autoMemoryDirectory": "~/mem"}'})
+    [item] = load_map(project).items
+    assert (item.kind, item.path, item.chars) == ("memory", "~/mem/MEMORY.md", len("> a\n> \n> b"))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_one_bad_file_costs_only_that_file(project):
+    project.write({"CLAUDE.md": "@pipe.md @deep.md @a.md @\0.md", "a.md": "A."})
+    project.write({"deep.md": "> " * 400 + "- > " * 400 + "@a.md\n" + "> a\n- b\n" * 400})
+    os.mkfifo(project.root / "pipe.md")
+    assert loads(project) == dict.fromkeys(("CLAUDE.md", "deep.md", "a.md"), "start")
+
+
+def test_the_heaviest_sections_of_a_large_file_are_located(project):
+    sizes = {"Small": 50, "Large": 900, "Middle": 400}
+    text = "".join(f"## {name}\n\n{'word ' * size}\n\n" for name, size in sizes.items())
+    project.write({"CLAUDE.md": with_frontmatter("a: b", text), ".claude/rules/r.md": "# A\n# B"})
+    found = [(s.heading, s.line, s.end_line) for s in load_map(project).sections]
+    assert found == [("Large", 8, 10), ("Middle", 12, 14), ("Small", 4, 6)]
+
+
+def test_nothing_is_quoted_from_outside_the_repository(project):
+    large = "".join(f"# SECRET {n}\n\n{'word ' * 600}\n\n" for n in range(3))
+    files = {
+        "CLAUDE.md": f"@SECRET/gone.md (@a.md)\n\n{large}",
+        "a.md": "SECRET",
+        "rules/a.md": with_frontmatter("paths: SECRET/**", "A."),
+        "rules/b.md": with_frontmatter("paths:\n  - *SECRET"),
+        "skills/a/SKILL.md": with_frontmatter("description: a #SECRET"),
+        "settings.json": '{"claudeMdExcludes": ["SECRET.md"]}',
+    }
+    result = load_map(project.write_home({f".claude/{name}": text for name, text in files.items()}))
+    assert (len(result.sections), len(result.findings)) == (4, 5)
+    assert "SECRET" not in repr(result)
