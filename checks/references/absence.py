@@ -23,7 +23,9 @@ def absence_evidence(
         return None
     if _is_promised_by_skill(found, wording):
         return f"The skill's folder, {found.source.skill or '.'}/, has no such file."
-    if (is_grounded or found.setting == "value") and not wording.hints_absence:
+    if (
+        is_grounded or (found.setting == "value" and found.source.is_standing)
+    ) and not wording.hints_absence:
         return _among_its_like(found, present)
     return None
 
@@ -50,6 +52,8 @@ def _among_its_like(found: Mention, present: Present) -> str | None:
             continue
         if spelled := present.in_other_case(whole):
             return f"The file is {spelled}, which differs in case."
+        if present.ignored([whole]):
+            return None
         inside = (at[len(directory) + 1 :] for at in present.under(directory))
         names = [name for name in inside if "/" not in name]
         like = sum(name.endswith(extension) and name != "README.md" for name in names)

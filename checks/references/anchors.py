@@ -12,7 +12,7 @@ _HTML_HEADING = re.compile(r"<h[1-6][^<>]*>(.{1,300}?)</h[1-6]>", re.DOTALL | re
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def anchors_of(document: Document) -> set[str]:
+def anchors_of(document: Document, *, mkdocs: bool) -> set[str]:
     """In lower case, since GitHub finds an anchor in any case."""
     titles = [document.plain_text(heading) for heading in document.headings]
     titles += [_TAG.sub("", title).strip() for title in _HTML_HEADING.findall(document.text)]
@@ -24,6 +24,8 @@ def anchors_of(document: Document) -> set[str]:
             seen[base] += 1
             anchor = f"{base}-{seen[base]}"
         seen[anchor] = 0
+    if mkdocs:
+        anchors |= {re.sub(r"-+", "-", anchor).strip("-\ufe0f") for anchor in seen}
     explicit = (name or custom for name, custom in _EXPLICIT.findall(document.text))
     return anchors | set(seen) | {name.lower() for name in explicit}
 

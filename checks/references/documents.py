@@ -49,6 +49,7 @@ _SAMPLE = re.compile(
 _NOT_CURRENT = re.compile(
     r"""(?:^|/)(?:
         (?:i18n|l10n|locales?|translations?|(?:[^/]*[-_])?templates?|\.changeset|changelogs?)/
+      | (?:history|archived?|archives)/ | \d{4}-\d\d-\d\d[^/]*$
       | (?:zh|ja|ko|fr|de|es|ru|pt)(?:[-_][a-z]{2,4})?/
       | [^/]*[._-](?:zh|ja|ko|fr|de|es|ru|pt)(?:[-_][a-z]{2,4})?\.mdx?$
       | (?:changelog|changes|history|release[-_]?notes)[^/]*$ | (?:[^/]*[._-])?template\.[^/]*$
@@ -90,7 +91,7 @@ class Documents:
         return sorted({*self._reached, *self._loaded})
 
     def other_markdown(self) -> list[str]:
-        """The rest, without translations, templates and changelogs."""
+        """The rest, without translations, templates and records of the past."""
         listing = self._repository.listing
         return [
             path
@@ -111,6 +112,7 @@ class Documents:
         return Source(
             path,
             aliases=routes[1:],
+            is_agent_facing=path in self._reached or path in self._loaded,
             loads_imports=path in self._loaded,
             skill=skill,
             bundle=bundle,
@@ -147,7 +149,7 @@ class Documents:
             return True
         if self._is_plugin_part(path):
             return True
-        if not path.endswith(".md") or _NOT_CURRENT.match(path.rpartition("/")[2]):
+        if not path.endswith(".md") or path.rpartition("/")[2].upper().startswith("CHANGELOG"):
             return False
         # A skill at the root would otherwise claim every document of the repository.
         folders = lineage(parent(path))[:-1] or [""]

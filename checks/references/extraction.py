@@ -20,6 +20,7 @@ _MAY_REFER = re.compile(
 _HTML_LINK = re.compile(r"""<(?:a|img|source)\s[^<>]*?\b(?:href|src)=["']([^"'<>]+)["']""")
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HTML_TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?>(?![/.]\w)")
+_JOINTS = (".", "/", "-", "_")
 _SCOPE_KEY = re.compile(r"(?:paths|globs|applyTo|argument-hint)\s*:")
 
 
@@ -57,8 +58,8 @@ def _in_frontmatter(source: Source, text: str) -> Iterator[Reference]:
 
 
 def _in_spans(source: Source, document: Document, spans: list[Span]) -> Iterator[Reference]:
-    follows_tag = False
-    for span in spans:
+    tags = {index for index, span in enumerate(spans) if span.kind == "html"}
+    for index, span in enumerate(spans):
         if span.kind in ("link", "image"):
             if not span.reference:
                 yield Reference(source, span.line, _as_written(document, span), "link", "prose")
@@ -69,9 +70,9 @@ def _in_spans(source: Source, document: Document, spans: list[Span]) -> Iterator
             yield from invocations(source, span.line, span.text, "span")
         elif not span.in_link:
             # `logs/<day>.txt` reaches us as text, a tag and more text.
-            text = f"<>{span.text}" if follows_tag and span.text[:1] in "./-_" else span.text
-            yield from _in_line(source, span.line, text, "prose")
-        follows_tag = span.kind == "html"
+            head = "<>" if index - 1 in tags and span.text.startswith(_JOINTS) else ""
+            tail = "<>" if index + 1 in tags and span.text.endswith(_JOINTS[1:]) else ""
+            yield from _in_line(source, span.line, head + span.text + tail, "prose")
 
 
 def _as_written(document: Document, link: Span) -> str:

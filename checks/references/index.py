@@ -32,7 +32,7 @@ def is_glob(path: str) -> bool:
 
 def literal_part(path: str) -> str:
     """The directories before a glob's first wildcard. Any other path is returned whole."""
-    found = _WILDCARD.search(path)
+    found = _WILDCARD.search(path) if "*" in path or "{" in path else None
     return path[: found.start()].rpartition("/")[0] if found else path
 
 

@@ -64,7 +64,8 @@ class LinkCheck:
             self._anchors[path] = None
             try:
                 if path in self._present.files:
-                    self._anchors[path] = anchors_of(self._repository.document(path))
+                    document = self._repository.document(path)
+                    self._anchors[path] = anchors_of(document, mkdocs="mkdocs.yml" in self._present)
             except Unreadable as error:
                 gap = NotMeasured(what=f"Anchors in {path}", reason=str(error))
                 self._checked.not_measured.append(gap)
@@ -132,13 +133,16 @@ class LinkCheck:
 
     def _may_be_illustration(self, reference: Reference, place: str) -> bool:
         path, source = _path_of(reference), reference.source
-        is_route = reference.target.startswith("/") and not path.endswith(".md")
-        is_word = "." not in path and not path.endswith("/")
-        if is_route or is_word or is_stand_in(path) or source.is_template:
+        is_on_site = reference.target.startswith("/") or source.path.endswith(".mdx")
+        is_route = is_on_site and not path.endswith((".md", ".mdx"))
+        is_word = "." not in path and ("/" not in path.lstrip("/") or source.skill is not None)
+        if is_route or is_word or source.is_template:
             return True
         # A shipped command or agent has no folder of its own, so it shows what it will write.
         is_homeless = source.bundle is not None and source.skill is None
         if is_homeless and not path.startswith("../"):
+            return True
+        if source.bundle is not None and is_stand_in(path):
             return True
         wording = wording_of(reference)
         return wording.says_example or (

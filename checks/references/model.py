@@ -43,6 +43,7 @@ class Source:
     path: str
     aliases: tuple[str, ...] = ()
     """The symlinks through which agents reach it."""
+    is_agent_facing: bool = False
     loads_imports: bool = False
     skill: str | None = None
     """The folder of the skill that it belongs to."""

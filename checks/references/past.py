@@ -139,7 +139,8 @@ class Past:
             return None
         fate = self._fate(path)
         is_exact = source.is_standing and "/" in found.target and not fate.is_directory
-        if not (fate.is_lasting or is_exact):
+        is_vague = fate.is_directory and "/" not in found.target.rstrip("/")
+        if fate.commit is not UNCOMMITTED and (is_vague or not (fate.is_lasting or is_exact)):
             return None
         return Proof(fate, "The document already named it then.", is_reworded=likeness < 1)
 

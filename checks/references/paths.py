@@ -49,7 +49,9 @@ class PathCheck:
                 self._report_unproved(found, wording, meant[found])
 
     def is_grounded(self, source: Source) -> bool:
-        """Whether so many of a document's paths resolve that it must mean this repository."""
+        """Whether a document must mean this repository as it is, unlike a plan or a tutorial."""
+        if not source.is_agent_facing:
+            return False
         resolved = self._resolved[source]
         total = resolved + self._unresolved[source]
         return resolved >= _MIN_RESOLVED and resolved >= total * _MIN_RESOLVED_SHARE
@@ -83,7 +85,9 @@ class PathCheck:
         return found.is_definite or (starts_here and found.setting in ("span", "value"))
 
     def _ignored(self, meant: Mapping[Mention, Collection[str]]) -> set[Mention]:
-        bases = self._present.selective({base for found in meant for base in found.source.bases})
+        bases = self._present.with_ignore_rules(
+            {base for found in meant for base in found.source.bases}
+        )
         places = {found: {*paths, *_places(found, bases)} for found, paths in meant.items()}
         ignored = self._present.ignored({path for paths in places.values() for path in paths})
         return {found for found, paths in places.items() if not ignored.isdisjoint(paths)}

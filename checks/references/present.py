@@ -11,6 +11,7 @@ from checks.core.globs import Globs
 from checks.references.index import PathIndex, joined, literal_part
 from checks.references.manifests import FAMILIES
 from checks.references.model import lineage, parent
+from checks.references.words import has_extension
 from checks.sources.files import split_lines
 from checks.sources.repository import Repository
 
@@ -24,21 +25,18 @@ class Present(PathIndex):
         listing = repository.listing
         super().__init__(listing.tracked | listing.untracked, listing.directories)
         self._repository = repository
-        self._submodules = listing.submodules
-        self._doors = listing.symlinks | listing.submodules
+        self._real: dict[str, str | None] = {}
         self._ignore_files: dict[str, Globs] = {}
 
     def has(self, path: str) -> bool:
         """Whether a path exists, or lies in a submodule or beyond a link, where we cannot tell."""
         if not path or path in self:
             return True
-        above = lineage(parent(path)) if self._doors else ()
-        door = next((directory for directory in above if directory in self._doors), None)
-        if door is None:
+        if not self._doors:
             return False
-        if door in self._submodules or not self._repository.contains(door):
-            return True
-        return os.path.exists(self._repository.root / path)
+        directory, _, name = path.rpartition("/")
+        real = self._real_directory(directory)
+        return real is None or (real != directory and f"{real}/{name}".lstrip("/") in self)
 
     def resolves(self, path: str, bases: Iterable[str]) -> bool:
         """Whether a path or glob names something from one of these directories."""
@@ -61,15 +59,16 @@ class Present(PathIndex):
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         """Those that an ignore rule covers, as a file or as a directory."""
-        asked = [spelling for path in paths for spelling in (path, f"{path}/")]
+        asked = [*paths, *(f"{path}/" for path in paths if not has_extension(path))]
         if self._repository.git is None:
             return {path.removesuffix("/") for path in asked if self._is_ignored_without_git(path)}
         return {path.removesuffix("/") for path in self._repository.ignored(asked)}
 
-    def selective(self, directories: Collection[str]) -> set[str]:
-        """Those in which not every new name is ignored, so that being ignored says something."""
-        probes = {f"{directory}/{_ANY_NAME}".lstrip("/"): directory for directory in directories}
-        return set(directories) - {probes[probe] for probe in self.ignored(probes)}
+    def with_ignore_rules(self, directories: Collection[str]) -> set[str]:
+        """The root and those with ignore rules of their own, unless they ignore every name."""
+        ruled = {at for at in directories if not at or f"{at}/.gitignore" in self.files}
+        probes = {f"{directory}/{_ANY_NAME}".lstrip("/"): directory for directory in ruled}
+        return ruled - {probes[probe] for probe in self.ignored(probes)}
 
     @cached_property
     def package_names(self) -> frozenset[str]:
@@ -79,6 +78,27 @@ class Present(PathIndex):
         except Unreadable:
             return frozenset()
         return manifest.dependencies | {manifest.package}
+
+    def _real_directory(self, directory: str) -> str | None:
+        """With links followed. None inside a submodule or outside the repository."""
+        if directory not in self._real:
+            real: str | None = ""
+            for name in directory.split("/"):
+                step = f"{real}/{name}".lstrip("/")
+                if (real := self._doors.get(step, step)) is None:
+                    break
+            self._real[directory] = real
+        return self._real[directory]
+
+    @cached_property
+    def _doors(self) -> dict[str, str | None]:
+        """Where each link leads, and None for what the listing cannot see into."""
+        repository = self._repository
+        doors: dict[str, str | None] = dict.fromkeys(repository.listing.submodules)
+        for link in repository.listing.symlinks:
+            real = repository.display(os.path.realpath(repository.root / link))
+            doors[link] = "" if real == "." else real if real in self else None
+        return doors
 
     def _is_ignored_without_git(self, path: str) -> bool:
         return any(

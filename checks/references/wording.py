@@ -45,10 +45,10 @@ _GONE_NEARBY = _pattern(rf"""
 _GONE_LEAD = _pattern(r"\b(?:removed|deleted|retired)\b")
 _RECORD_HEADING = _pattern(r"change ?log|recent changes|(?:version|revision) history|变更记录")
 _MADE_BEFORE = _pattern(r"""
-    (?:\b(?:creat|generat|produc|emit|scaffold|sav|writ|output|add|touch|mkdir|initiali[sz])
+    (?:\b(?:creat|generat|produc|emit|scaffold|sav|writ|output|export|add|mkdir|initiali[sz])
         (?:e|es|s|ing)?\b(?: -p)?:?
         (?: (?:a|an|the|new|empty|own|it|its|your|file|directory|folder|called|named|at|as))*:?
-    |\b(?:cp|mv) (?:-\w+ )*\S+|\w["']? >>?|(?: |^)(?:-o|--out(?:put)?(?:-\w+)?=?|tee)
+    |\b(?:cp|mv) (?:-\w+ )*\S+|(?:^|&& |run )touch|\w["']? >>?|(?: |^)(?:-o|--out(?:put)?(?:-\w+)?=?|tee)
     |创建|生成|保存到?|写入)$""")
 _MADE_AFTER = _pattern(r"""
     ^[^;|]{0,40}?\b(?:(?:will be|gets?) (?:\w+ )?(?:created|generated)|is created|git-?ignored

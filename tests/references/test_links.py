@@ -1,0 +1,99 @@
+"""Links, anchors and imports."""
+
+import pytest
+
+
+def test_m1_lookalikes_are_not_imports(project, stale):
+    text = "Mail ops@example.org; add @Override, @scope/package and @scope/ui/index.js. `@notes.md`"
+    project.commit({"CLAUDE.md": text})
+    assert stale(project) == []
+
+
+def test_m2_an_import_that_never_loads_is_not_stale_while_its_file_exists(project, stale):
+    text = '(@style.md) "@style.md" @notes.mdx\n\nRead @style.md, then build. Read @gone.md, too.\n'
+    project.commit({"CLAUDE.md": text, "style.md": "", "notes.mdx": ""})
+    assert stale(project) == [("stale-import", "gone.md")]
+
+
+def test_m3_an_import_resolves_from_its_own_file_alone(project):
+    project.commit({".claude/CLAUDE.md": "@docs/a.md\n", "docs/a.md": ""})
+    [finding] = project.record("refs")["findings"]
+    assert (finding["kind"], finding["target"]) == ("import", "docs/a.md")
+    assert finding["fix"] == "Write `@../docs/a.md`."
+
+
+def test_imported_files_are_read_and_cycles_end(project, stale):
+    project.commit({"CLAUDE.md": "@docs/a.md\n", "docs/a.md": "@../CLAUDE.md @b.md @~/mine.md\n"})
+    assert stale(project) == [("stale-import", "b.md")]
+
+
+def test_an_at_sign_in_a_file_that_does_not_import_is_a_mention(after_removing, stale):
+    project = after_removing("docs/old.md", "@docs/old.md @docs/never.md", "GEMINI.md")
+    assert stale(project) == [("stale-path", "docs/old.md")]
+
+
+def test_m6_anchors_are_made_as_github_makes_them(project, stale):
+    headings = "# Setup\n# Setup\n# Run make_all & wait\n# ⚙️ Tools\n# The `x.y` [key](#top)\n"
+    anchors = ("setup-1", "run-make_all--wait", "%EF%B8%8F-tools", "the-xy-key", "setup-2")
+    project.commit({"CLAUDE.md": headings + " ".join(f"[a](#{name})" for name in anchors)})
+    assert stale(project) == [("broken-anchor", "#setup-2")]
+
+
+def test_m7_forms_of_link(project, stale):
+    text = '[a](my%20plan.md) [b](a.py#L3) [c](#old) [d](a.md/extra) [e](/a.md)\n\n<a name="old">\n'
+    project.commit({"CLAUDE.md": text, "my plan.md": "", "a.py": "", "a.md": ""})
+    assert stale(project) == [("broken-link", "a.md/extra")]
+
+
+def test_g1_case_is_exact_on_every_platform(project, stale):
+    project.commit({"CLAUDE.md": "[g](Guide.md) [g](guide.md)\n", "guide.md": ""})
+    assert stale(project) == [("link-case-mismatch", "Guide.md")]
+
+
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ("![shot](img/shot.png)", "img/shot.png"),
+        ("[guide][g]\n\n[g]: docs/guide.md", "docs/guide.md"),
+        ('<p><img src="img/shot.png"></p>', "img/shot.png"),
+        ("[`docs/guide.md`](docs/guide.md)", "docs/guide.md"),
+        ("[año](docs/año.md)", "docs/año.md"),
+        ("[rule](mdc:src/rule.ts)", "mdc:src/rule.ts"),
+    ],
+)
+def test_a_broken_link_needs_no_history(folder, stale, text, target):
+    assert stale(folder.write({"CLAUDE.md": text})) == [("broken-link", target)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[a](https://example.org/a.md) [b](mailto:a@example.org) [c](../../issues)",
+        "[start](/quickstart) [page](docs/page) [c]({{url}}/a.md)",
+        "Example: [schema](db/schema.sql)",
+        "```markdown\n[faq](docs/faq.md)\n```",
+        "[built](out/index.html)",
+    ],
+)
+def test_links_that_are_not_ours_to_check(folder, stale, text):
+    assert stale(folder.write({"CLAUDE.md": text, "docs/page.md": "", ".gitignore": "out/"})) == []
+
+
+def test_a_link_says_where_its_target_went(project):
+    project.commit({"pkg/CLAUDE.md": "[g](../guide.md#a)\n", "guide.md": "# A\n"})
+    project.git("mv", "guide.md", "pkg/my guide.md")
+    [finding] = project.record("refs")["findings"]
+    assert (finding["moved_to"], finding["fix"]) == ("pkg/my guide.md", "Link to `my%20guide.md`.")
+
+
+def test_a_link_that_works_from_the_root_is_advisory(project, stale):
+    project.commit({".claude/rules/a.md": "[s](docs/s.md) [s](../../docs/s.md)", "docs/s.md": ""})
+    assert stale(project) == [("link-from-wrong-base", "docs/s.md")]
+    assert project.cli("refs").code == 0
+
+
+def test_links_pass_through_symlinks_and_into_submodules(project, stale):
+    project.write({"CLAUDE.md": "[a](ln/a.md) [b](ln/gone.md) [c](sub/any.md)", "real/a.md": ""})
+    head = project.link("ln", "real").commit()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{head},sub")
+    assert stale(project) == [("broken-link", "ln/gone.md")]
