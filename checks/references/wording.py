@@ -48,7 +48,8 @@ _MADE_BEFORE = _pattern(r"""
     (?:\b(?:creat|generat|produc|emit|scaffold|sav|writ|output|export|add|mkdir|initiali[sz])
         (?:e|es|s|ing)?\b(?: -p)?:?
         (?: (?:a|an|the|new|empty|own|it|its|your|file|directory|folder|called|named|at|as))*:?
-    |\b(?:cp|mv) (?:-\w+ )*\S+|(?:^|&& |run )touch|\w["']? >>?|(?: |^)(?:-o|--out(?:put)?(?:-\w+)?=?|tee)
+    |\b(?:cp|mv) (?:-\w+ )*\S+|(?:^|&& |run )touch|\w["']? >>?
+    |(?: |^)(?:-o|--out(?:put)?(?:-\w+)?=?|tee)
     |创建|生成|保存到?|写入)$""")
 _MADE_AFTER = _pattern(r"""
     ^[^;|]{0,40}?\b(?:(?:will be|gets?) (?:\w+ )?(?:created|generated)|is created|git-?ignored
