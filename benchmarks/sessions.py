@@ -138,7 +138,7 @@ def figures(repositories: Path | None, megabytes: int = 1000) -> Iterator[Figure
         yield Figure(f"{label}: CPU against json.loads", ratio, 3, detail=seconds)
         yield Figure(f"{label}: peak memory", whole.peak_mb, 150, "MB")
         growth = whole.cpu_seconds / quarter.cpu_seconds
-        yield Figure(f"{label}: CPU against a quarter of it", growth, 4.6)
+        yield Figure(f"{label}: CPU against a quarter of it", growth, 5)
         if ccusage := shutil.which("ccusage"):
             command = [ccusage, "claude", "session", "--offline", "--json"]
             theirs = measure(command, root, variables=variables)

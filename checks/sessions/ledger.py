@@ -1,6 +1,7 @@
 """Counts a thread's requests, and charges each for the text that it carried."""
 
 from collections import defaultdict
+from typing import Any
 
 from checks.claude.transcripts.records import Record
 from checks.sessions.tallies import Side, Tally
@@ -47,7 +48,9 @@ class Ledger:
         if identifier and (identifier, usage) == self._last_row:
             return
         self._last_row = (identifier, usage)
-        counts = [n if type(n) is int and n > 0 else 0 for n in map(usage.get, _USAGE_KEYS)]
+        counts = [
+            n if type(n) is int and n >= 0 else _as_count(n) for n in map(usage.get, _USAGE_KEYS)
+        ]
         counted = self._open.get(identifier) if identifier else None
         if counted is None:
             if not self._seen.is_new(identifier):
@@ -83,3 +86,11 @@ class Ledger:
         for tally, tokens in self._in_context.items():
             tally.carried_tokens += tokens * self._requests
         self._in_context.clear()
+
+
+def _as_count(value: Any) -> int:
+    """A gateway may leave a count out, or write it as `10.0` or `"10"`."""
+    try:
+        return max(int(value or 0), 0)
+    except (TypeError, ValueError, OverflowError):
+        return 0

@@ -27,6 +27,13 @@ def test_t3_usage_counts_once_for_each_reply_and_every_call_is_kept(session, rep
     assert (record["tools"][0]["calls"], record["tools"][0]["chars"]) == (3, 12)
 
 
+def test_counts_as_a_gateway_may_write_them(session, report):
+    session.reply(
+        usage={"input_tokens": 10.0, "output_tokens": "7", "cache_read_input_tokens": None}
+    )
+    assert list(report()["usage"].values()) == [1, 10, 0, 0, 7]
+
+
 def test_a_reply_that_the_client_made_up_is_no_request(session, report):
     session.reply().reply(model="<synthetic>")
     assert report()["usage"]["requests"] == 1
