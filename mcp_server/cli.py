@@ -1,6 +1,7 @@
 """The command line: picks a command, and turns a refusal into a message and status 1."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -31,6 +32,7 @@ COMMANDS = {
     "serve": "the stdio MCP server",
 }
 _INTERRUPTED = 130
+_ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -47,10 +49,15 @@ def main(argv: Sequence[str] | None = None, environment: Environment | None = No
     if words[:1] in (["-h"], ["--help"], ["--version"]):
         print(f"ctxscope {__version__}" if words[0] == "--version" else _overview())
         return 0
+    if argv is None:
+        # The process is ours. Imports and parse trees leave little garbage, so look for it rarely.
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         if words == ["serve"]:
             return _serve(environment or process_environment(serving=True))
-        return _run(words, environment or process_environment())
+        status = _run(words, environment or process_environment())
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
@@ -89,17 +96,13 @@ def _dispatch(name: str, words: list[str], terminal: "Terminal") -> int:
 
 
 def _serve(environment: Environment) -> int:
-    import gc
-
-    # Nearly all of the start is imports, and collecting during them finds no garbage.
-    gc.disable()
-    import anyio
+    import anyio  # With `mcp`, a second that no other command should pay.
 
     from mcp_server.server import create_server, serve
 
     server = create_server(environment)
     gc.freeze()
-    gc.enable()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION // 20)  # A server lives long, and must stay small.
     anyio.run(serve, server)
     return 0
 

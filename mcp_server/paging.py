@@ -1,6 +1,7 @@
 """Cuts a record to a page, and says how to get the rest."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,9 @@ NESTED_ROWS = 5
 HOW_TO_CONTINUE = "For more, call again with section=<a key of 'more'>, offset, limit or match."
 
 Record = dict[str, Any]
+
+_TEXT_ROW = re.compile(r".{0,1999}\n|.{1,2000}")
+"""A line, or a piece of one that would fill much of a page."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,7 @@ class _Cutter:
         self._record, self._request, self._layout = record, request, layout
         self._target = request.section or layout.main
         value = _at(record, self._target) or []
-        rows = value.splitlines(keepends=True) if isinstance(value, str) else value
+        rows = _TEXT_ROW.findall(value) if isinstance(value, str) else value
         wanted = (request.match or "").casefold()
         self._matching = [
             (index, row)
@@ -150,7 +154,7 @@ class _Cutter:
         if name == self._target:
             rows, offset = self._matching, self._request.offset
         else:
-            parts = value.splitlines(keepends=True) if isinstance(value, str) else value
+            parts = _TEXT_ROW.findall(value) if isinstance(value, str) else value
             rows, offset = list(enumerate(parts)), 0
         shown = rows[offset : offset + self._row_count(name, is_text)]
         if len(shown) < len(rows) or (name == self._target and self._request.match):
@@ -159,7 +163,7 @@ class _Cutter:
             onward = f", next offset {end}" if end < len(rows) else ""
             self._more[name] = f"{len(shown)} of {len(rows)} {unit}{onward}"
         if is_text:
-            return "".join(row[: DEFAULT_PAGE_CHARS // 2] for _, row in shown)
+            return "".join(row for _, row in shown)
         return [
             self._mapping(row, f"{name}.{index}.") if isinstance(row, dict) else row
             for index, row in shown

@@ -1,10 +1,10 @@
 """Turns a report into plain data that is safe to send."""
 
-import json
 from datetime import date
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from checks.core.text import safe_block, safe_line
 
@@ -19,7 +19,7 @@ def as_record(model: BaseModel) -> dict[str, Any]:
 
 
 def as_json(model: BaseModel) -> str:
-    return json.dumps(as_record(model), ensure_ascii=False, indent=2)
+    return to_json(as_record(model), indent=2, inf_nan_mode="null").decode()
 
 
 def _scrubbed(value: Any, key: str) -> Any:

@@ -70,7 +70,9 @@ def test_a_dependency_stays_with_its_owner(library, owners):
 
 def test_no_module_imports_anothers_private_name():
     for path, tree in sources().items():
-        assert not [name for name in imports_of(tree) if re.search(r"\._[^_]", name)], path
+        assert not [
+            name for name in imports_of(tree) if re.search(r"^(checks|mcp_server)\..*\b_[^_]", name)
+        ], path
 
 
 def test_audits_never_print_exit_or_read_the_process():

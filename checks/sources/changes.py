@@ -35,9 +35,8 @@ class MergeBase:
 
 def merge_base(git: Git, ref: str | None = None) -> MergeBase:
     """The merge base of HEAD with `ref`, else with the default branch. Raises `GitError`."""
-    tip = git.commit(ref) if ref and "\0" not in ref else None
-    # Git answers a range or a negation with something other than one name.
-    if ref and not (tip and tip.isalnum()):
+    tip = git.commit(ref) if ref else None
+    if ref and not tip:
         hint = f" The clone is shallow. {_DEEPEN}." if git.is_shallow else ""
         return MergeBase(ref, None, "invalid-ref", f"'{excerpt(ref)}' names no commit.{hint}")
     if git.head is None:

@@ -132,7 +132,11 @@ class Git:
     def commit(self, revision: str) -> str | None:
         """The full name of the commit that `revision` means, if there is one."""
         options = ("--verify", "--quiet", "--end-of-options")
-        return self.text("rev-parse", *options, f"{revision}^{{commit}}", accept=(0, 1)) or None
+        if "\0" in revision:
+            return None
+        name = self.text("rev-parse", *options, f"{revision}^{{commit}}", accept=(0, 1))
+        # Git answers a range or a negation with something other than one name.
+        return name if name.isalnum() else None
 
     @cached_property
     def head(self) -> str | None:

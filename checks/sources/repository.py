@@ -174,4 +174,4 @@ def _existing(path: Path) -> Path:
         return path.parent.resolve(strict=True) / path.name
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "not a valid path"
-        raise Refusal(f"{path}: {cause.lower()}. Give the path of a directory to audit.") from error
+        raise Refusal(f"{path}: {cause.lower()}. Give a path that exists.") from error

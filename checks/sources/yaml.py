@@ -12,6 +12,7 @@ from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import Reader, ReaderError
 from ruamel.yaml.resolver import VersionedResolver
+from ruamel.yaml.scanner import Scanner
 from ruamel.yaml.tag import Tag
 
 from checks.core.errors import Unreadable
@@ -117,6 +118,7 @@ def _compose(text: str, first_line: int) -> nodes.Node | None:
     reader = YAML(typ="safe", pure=True)
     reader.max_depth = MAX_YAML_DEPTH
     reader.Resolver = _Resolver
+    reader.Scanner = _Scanner
     if "\t" in text:
         reader.Reader = _TabReader
     try:
@@ -140,6 +142,14 @@ def _problem(error: MarkedYAMLError) -> str:
     if problem.startswith(r"found character '\t'"):
         return "a tab is used as indentation"
     return problem
+
+
+class _Scanner(Scanner):
+    def fetch_flow_collection_start(self, TokenClass: Any, to_push: str) -> None:  # noqa: N803
+        # The scanner reads far ahead of the composer's own limit, in quadratic time.
+        if self.flow_level > MAX_YAML_DEPTH:
+            raise MaxDepthExceededError(problem_mark=self.reader.get_mark())
+        super().fetch_flow_collection_start(TokenClass, to_push)
 
 
 class _Resolver(VersionedResolver):

@@ -50,6 +50,14 @@ def test_a_nested_list_is_paged_by_the_name_that_more_gives():
     assert cut(section="servers.0.tools", offset=38)["rows"] == [{"name": "t38"}, {"name": "t39"}]
 
 
+def test_a_text_is_paged_without_losing_part_of_a_long_line():
+    record, text, offset = {"text": "short\n" + "long " * 5_000 + "\nend"}, "", "0"
+    while offset.isdigit():
+        result = cut(record, section="text", offset=int(offset))
+        text, offset = text + result["text"], result["more"]["text"].split()[-1]
+    assert text == record["text"]
+
+
 def test_match_filters_the_rows():
     result = cut(match='"LINE":4999')
     assert [row["line"] for row in result["findings"]] == [4999]

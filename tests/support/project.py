@@ -10,9 +10,12 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from mcp import Client, StdioServerParameters
+
 from checks.core.environment import Environment
 from checks.sources.repository import Repository
 from mcp_server.cli import main
+from mcp_server.server import create_server
 
 CHECKOUT = Path(__file__).parents[2]
 COMMAND = (sys.executable, "-P", "-m", "mcp_server")
@@ -115,16 +118,10 @@ class Project:
 
     def client(self, tools=None, **variables):
         """An in-memory MCP client: `async with project.client() as client`."""
-        from mcp import Client
-
-        from mcp_server.server import create_server
-
         return Client(create_server(self.environment(**variables), tools))
 
     def stdio_client(self, mode="auto", **variables):
         """An MCP client of a real server process."""
-        from mcp import Client, StdioServerParameters
-
         parameters = StdioServerParameters(
             command=COMMAND[0],
             args=[*COMMAND[1:], "serve"],

@@ -4,9 +4,6 @@ import json
 import sys
 from pathlib import Path
 
-# The SDK keeps the `sys.stderr` of its first import, which an in-process probe has replaced.
-import mcp  # noqa: F401
-
 from tests.support import mock_server
 
 
