@@ -3,9 +3,11 @@
 import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from checks.core.text import excerpt
+from checks.sources.files import MAX_FILE_BYTES
 from checks.sources.git import Git
 
 Cause = Literal["invalid-ref", "no-commits", "no-default-branch", "shallow", "unrelated"]
@@ -100,14 +102,14 @@ def _link_name(git: Git, path: str) -> str:
 
 def _blob_names(git: Git, paths: list[str]) -> dict[str, str]:
     """Empty for a file that cannot be read, since one would fail git's whole batch."""
-    readable = [
-        path
-        for path in paths
-        if os.path.isfile(git.root / path) and os.access(git.root / path, os.R_OK)
-    ]
+    readable = [path for path in paths if _can_be_audited(git.root / path)]
     stdin = b"".join(map(_quoted_line, readable))
     names = git.run("hash-object", "--stdin-paths", stdin=stdin).decode() if readable else ""
     return dict.fromkeys(paths, "") | dict(zip(readable, names.split(), strict=True))
+
+
+def _can_be_audited(file: Path) -> bool:
+    return file.is_file() and os.access(file, os.R_OK) and file.stat().st_size <= MAX_FILE_BYTES
 
 
 def _quoted_line(path: str) -> bytes:

@@ -2,12 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import get_args
 
 from checks.core.errors import Refusal
 from checks.cost.servers.audit import ServersOptions, audit_servers
-from checks.sources.tokens import Tokenizer
-from mcp_server.commands import add_path
+from mcp_server.commands import add_counting, add_path
 from mcp_server.probe import DEFAULT_SECONDS, MAX_SECONDS
 from mcp_server.render.servers import render
 from mcp_server.terminal import Terminal
@@ -19,9 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--probe", action="store_true", help="start the approved servers and list their tools")
     add("--trust", action="store_true", help="with --probe, start unapproved project servers too")
     add("--timeout", type=float, metavar="S", help=f"per probe (default: {DEFAULT_SECONDS})")
-    add("--tools", action="append", default=[], metavar="NAME=FILE", help="a saved tools/list")
-    add("--tokenizer", choices=get_args(Tokenizer), default="auto", help="the token counter")
-    add("--model", help="opus, sonnet, haiku or a model id (default: the client's)")
+    add_counting(parser)
 
 
 def run(arguments: Namespace, terminal: Terminal) -> int:
