@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from checks.drift.checkout import Checkout, is_test_data, is_yaml
 from checks.sources.files import split_lines
 
-_DOUBLED = re.compile(r"(?<![\w$@/-])([^\W\d_]{2,}+) ++\1\b")
+_DOUBLED = re.compile(r"(?<![\w$@/-])([^\W\d_]{2,}+)[ \xa0]++\1\b")
 _NEVER_DOUBLED = re.compile(
     "the|an|and|or|of|to|for|with|from|by|as|be|are|was|were|will|can|not|then|this|und"
 )
 _RIGHTLY_DOUBLED = re.compile(
     "had|that|is|in|on|at|so|do|it|very|really|many|far|long|no|blah|bye|yada"
     "|das|der|die|sie|nous|vous|se"
+)
+_IN_A_LANGUAGE_THAT_DOUBLES = re.compile(
+    r"(?:^|[/._-])(?:tr|id|ms|vi|hi|tl)(?:-[A-Z]{2})?(?:/|\.\w+$)"
 )
 _FORMULA = re.compile(r"->|=")
 _YAML_PROSE = re.compile(r"[\s-]*(?:#\s+[A-Z]|(?:name|title|summary|description|notes?):)")
@@ -52,6 +55,9 @@ def _candidates(text: str) -> Iterator[re.Match[str]]:
 def _is_in_sentence(path: str, match: re.Match[str]) -> bool:
     """Names, commands, formulas and filler double their words on purpose."""
     word, line = match[1], match.string
-    if word[0].isupper() or _FORMULA.search(line) or line.startswith(f" {word}", match.end()):
+    is_tripled = f"{word} {word} {word}".lower() in line.lower()
+    if _IN_A_LANGUAGE_THAT_DOUBLES.search(path):
+        return False
+    if word[0].isupper() or is_tripled or _FORMULA.search(line):
         return False
     return not is_yaml(path) or bool(_YAML_PROSE.match(line))

@@ -15,6 +15,9 @@ from checks.sources.files import encoding_of, read_bytes
 from checks.sources.repository import Repository
 from checks.sources.writing import replace_file
 
+MAX_EDITED_LINE_CHARS = 20_000
+"""A longer line was generated, and nobody could review its diff."""
+
 _BOM = "\ufeff"
 _UNDECODED_BYTE = re.compile(r"[\udc80-\udcff]")
 _CONTEXT_LINES = 1
@@ -107,7 +110,7 @@ class _Source:
 
     def fits(self, edit: Edit) -> bool:
         """Whether the line still reads as the check saw it, and can hold the new text."""
-        if edit.line > len(self._lines):
+        if edit.line > len(self._lines) or len(edit.seen) > MAX_EDITED_LINE_CHARS:
             return False
         try:
             self._encode(edit.new)

@@ -105,11 +105,12 @@ def test_broken_frontmatter_is_a_gap_and_not_a_missing_scope(run):
         ("Open project #18.", "Open project <number>, subproject 2 or board 3/4."),
         ("id: 123e4567-e89b-12d3-a456-426614174000", "id: ${TENANT}"),
         ("`SELECT id FROM invoices`", "`SELECT id FROM invoices WHERE id = {id}`"),
+        ("`SELECT id FROM invoices WHERE id = 7`", "`SELECT id FROM invoices WHERE id = $1`"),
         ("project = ACME", "project = {key}"),
         ("`traces | where x > 1`", "`<table> | where x > 1`"),
         ("cd /Users/kim/work", "cd /Users/you/work or https://a.test/home/kim"),
         (r"C:\Users\kim", r"C:\Users\<name>"),
-        ("```\nssh 100.64.1.2\n```", "ssh 172.32.0.1, version 10.1.2.3.4, e.g.\n10.0.0.1 e.g."),
+        ("```\nssh 100.64.1.2\n```", "172.32.0.1 10.1.2.3.4 10.0.0.0/8\ne.g. 10.0.0.1"),
         ("Ask ACME Corp.", "Ask acme corporation."),
         ("See TICKET-12.", "## Examples\nSee TICKET-12."),
     ],
@@ -124,7 +125,7 @@ def test_values_of_one_installation(run, bad, good):
 
 
 def test_a_plugin_is_asked_only_about_what_it_ships(run):
-    lesson = "```sql\nSELECT id FROM users\n```\n"
+    lesson = "```sql\nSELECT id FROM users\n```\nVLANs: 10.1.0.1, 10.2.0.1, 10.3.0.1\n"
     files = skill("a", body=lesson) | skill("b", body="/home/kim", root=".claude/skills")
     assert status(run("config-driven", files)) == "not_applicable"
     assert status(run("config-driven", {".claude-plugin/plugin.json": "{}"})) == "pass"

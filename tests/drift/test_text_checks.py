@@ -143,15 +143,16 @@ def test_one_routing_file_has_nothing_to_disagree_with(run):
 
 def test_m8_m9_doubled_words_are_found_only_in_prose(run):
     text = "---\na: the the\n---\n`the the` and `x` and\n\n```\nthe the\n```\nRead the the list.\n"
-    files = {"a.md": text.replace("\n", "\r\n"), "b.yaml": "description: Builds files files\n"}
+    files = {"a.md": text.replace("\n", "\r\n"), "b.yaml": "description: Builds files\xa0files\n"}
     assert found(run("typos", files)) == [("P3", "a.md", 9), ("P3", "b.yaml", 1)]
 
 
 def test_words_that_are_doubled_on_purpose_are_left_alone(run):
     files = {
-        "a.md": "He had had it. Sign in in Bora Bora. Go go go go.\nto to-do\np -> box box p",
+        "a.md": "He had had it. Sign in in Bora Bora. Go go go.\nto to-do\np -> box box p",
         "ci.yml": "run: docker run caddy caddy\n",
         "tests/specs/a.md": "the the",
+        "docs/tr/a.md": "adım adım",
         "locales/de.md": "the the",
     }
     assert status(run("typos", files)) == "pass"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from ipaddress import IPv4Address, IPv4Network
+from typing import NamedTuple
 
 from checks.core.globs import Globs
 from checks.core.text import excerpt
@@ -25,15 +26,23 @@ _QUERY = re.compile(
     r"|\bproject += +[A-Z][A-Z0-9]+\b"
     r"|(?<![\w$.-])[A-Za-z_]\w*+ +\| +where\b"
 )
+_PARAMETER = re.compile(rf"{MASK}|\$\d|= *(?:[?:@$]|%s)")
 _HOME = re.compile(r"(?<![\w./~-])(?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})(\w[\w.-]*(?<!\.))")
 _ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)")
 
 _A_QUERY = "a fixed query"
-_COMMAND_FENCES = ("", "sh", "bash", "zsh", "shell", "console", "text")
+_AN_ADDRESS = "a private address"
+_COMMAND_FENCES = ("sh", "bash", "zsh", "shell", "console")
 _ANYONE = frozenset({"user", "username", "you", "me", "name", "alice", "bob", "example", "runner"})
 _PRIVATE_NETWORKS = tuple(
     map(IPv4Network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"))
 )
+
+
+class _Value(NamedTuple):
+    line: int
+    kind: str
+    text: str
 
 
 def check(checkout: Checkout) -> Outcomes:
@@ -48,11 +57,14 @@ def check(checkout: Checkout) -> Outcomes:
     for path, text in checkout.texts(paths, "Reading shared files"):
         masked = _PLACEHOLDER.sub(MASK, text)
         lines = masked.split("\n")
-        for number, kind, value in _values(path, masked, terms):
-            if _is_example(checkout, path, number, lines[number - 1]):
-                continue
-            if kind == _A_QUERY and not is_asked_for and _is_in_listing(checkout, path, number):
-                continue
+        values = [
+            value
+            for value in _values(path, masked, terms)
+            if not _is_example(checkout, path, value.line, lines[value.line - 1])
+        ]
+        for number, kind, value in (
+            values if is_asked_for else _without_lessons(checkout, path, values)
+        ):
             yield DriftFinding.of(
                 CONFIG_DRIVEN,
                 path,
@@ -92,28 +104,26 @@ def _terms(checkout: Checkout) -> list[Pattern]:
     return patterns
 
 
-def _values(path: str, text: str, terms: list[Pattern]) -> Iterator[tuple[int, str, str]]:
+def _values(path: str, text: str, terms: list[Pattern]) -> Iterator[_Value]:
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         if _MAY_HOLD_ONE.search(line):
-            yield from ((number, kind, value) for kind, value in _built_in(line))
+            yield from (_Value(number, kind, value) for kind, value in _built_in(line))
     for term in terms:
         for number in term.candidate_lines(text, path):
             for match in term.matches(lines[number - 1], path):
-                yield number, "a term of this installation", match[0]
+                yield _Value(number, "a term of this installation", match[0])
 
 
 def _built_in(line: str) -> Iterator[tuple[str, str]]:
     yield from (("a fixed id", found) for found in _NUMBERED.findall(line))
     yield from (("a fixed id", found) for found in _UUID.findall(line))
-    if MASK not in line:
+    if not _PARAMETER.search(line):
         yield from ((_A_QUERY, found) for found in _QUERY.findall(line))
     for home in _HOME.finditer(line):
         if home[1].lower() not in _ANYONE:
             yield "someone's home directory", home[0]
-    yield from (
-        ("a private address", found) for found in _ADDRESS.findall(line) if _is_private(found)
-    )
+    yield from ((_AN_ADDRESS, found) for found in _ADDRESS.findall(line) if _is_private(found))
 
 
 def _is_private(text: str) -> bool:
@@ -121,7 +131,8 @@ def _is_private(text: str) -> bool:
         address = IPv4Address(text)
     except ValueError:
         return False
-    return any(address in network for network in _PRIVATE_NETWORKS)
+    # The first address of a whole range names the range, and no machine.
+    return any(address in network and address != network[0] for network in _PRIVATE_NETWORKS)
 
 
 def _is_example(checkout: Checkout, path: str, number: int, line: str) -> bool:
@@ -132,7 +143,12 @@ def _is_example(checkout: Checkout, path: str, number: int, line: str) -> bool:
     return bool(nearest and _EXAMPLE_HEADING.search(nearest.text))
 
 
-def _is_in_listing(checkout: Checkout, path: str, number: int) -> bool:
-    """Published skills show SQL in source listings to teach it, and not to have it run."""
-    fences = (block for block in checkout.document(path).blocks if block.kind == "fence")
-    return any(f.line < number <= f.end_line and f.info not in _COMMAND_FENCES for f in fences)
+def _without_lessons(checkout: Checkout, path: str, values: list[_Value]) -> Iterator[_Value]:
+    """Published skills teach SQL and networking with listings and many made-up values."""
+    for kind in dict.fromkeys(value.kind for value in values):
+        alike = [value for value in values if value.kind == kind]
+        if kind in (_A_QUERY, _AN_ADDRESS) and len({value.text for value in alike}) > 2:
+            continue
+        blocks = checkout.document(path).blocks if kind == _A_QUERY else []
+        listings = [b for b in blocks if b.kind == "fence" and b.info not in _COMMAND_FENCES]
+        yield from (v for v in alike if not any(b.line < v.line <= b.end_line for b in listings))

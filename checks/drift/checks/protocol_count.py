@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from checks.core.config.drift import Count
 from checks.core.globs import Globs
 from checks.core.text import excerpt
-from checks.drift.checkout import Checkout, is_sample, is_self_description
+from checks.drift.checkout import MASK, Checkout, is_sample, is_self_description
 from checks.drift.outcomes import NotApplicable, Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.report import DriftFinding, Edit
@@ -16,10 +16,14 @@ from checks.drift.rules import PROTOCOL_COUNT
 _STANDING_ORDERS = "protocols/standing-orders"
 # The number is in no group of its own, which would renumber those of the project's pattern.
 _CLAIM = (
-    r"(?<![\w.,/#–-])[0-9]{1,9}(?:,[0-9]{3}){0,2}[*_]{0,2}[ \t]+[*_\[]{0,3}(?:{})(?![^\W_]|-\w)"
+    r"(?<![\w.,/#–-])[0-9]{1,9}(?:,[0-9]{3}){0,2}[*_]{0,2}[ \t\xa0]+[*_\[]{0,3}(?:{})(?![^\W_]|-\w)"
 )
 _NUMBER = re.compile(r"[\d,]+")
-_NOT_A_TOTAL = re.compile(r"(?:[~≥]|[^\s>]\s*>|\b(?:about|over|phase|step|version))[\s*_]*$", re.I)
+_NOT_A_TOTAL = re.compile(
+    # A `>` that opens the line and is followed by a space starts a block quote.
+    r"(?:[~≥]|[^\s>]\s*>|>$|\b(?:about|over|phase|step|version))[\s*_]*$",
+    re.I,
+)
 _QUOTATION = re.compile(r"\"[^\"]*\"|[“„][^“”„]*[”“]|«[^«»]*»|(?<!\w)['‘][^'‘’]*['’](?!\w)")
 
 
@@ -71,10 +75,9 @@ def _claims(checkout: Checkout, pattern: Pattern) -> Iterator[tuple[str, int, in
     for path, text in checkout.texts(paths, "Reading counts"):
         if not pattern.matches(text, path):
             continue
-        for number, line in enumerate(checkout.prose(path), 1):
+        for number, prose in enumerate(checkout.prose(path), 1):
+            line = _QUOTATION.sub(lambda quoted: MASK * len(quoted[0]), prose)
             for match in pattern.matches(line, path):
                 start = match.start()
-                is_quoted = any(q.start() < start < q.end() for q in _QUOTATION.finditer(line))
-                is_rough = _NOT_A_TOTAL.search(line, max(start - 40, 0), start)
-                if not (is_quoted or is_rough or line[:start].endswith(">")):
+                if not _NOT_A_TOTAL.search(line, max(start - 40, 0), start):
                     yield path, number, start, match[0]

@@ -18,6 +18,7 @@ from checks.sources.markdown import Block, Document, Span
 
 _SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
 _STAND_IN = re.compile(r"(?:my|your|some|example|new|other)-.*|skill(?:-name|-\w)?|name|none|etc")
+_MAX_ABSENT_SHARE = 0.75
 _TREE_ROW = re.compile(r"([\s│├└─|`+\\-]*+)([^\s#]+)")
 
 
@@ -40,8 +41,8 @@ def check(checkout: Checkout) -> Outcomes:
         for claims in _claim_lists(checkout, path):
             absent = _absent(checkout, claims)
             claimed.update(claim.name for claim in claims)
-            # A list of which nothing is here describes some other collection of skills.
-            if len(claims) == 1 or len(absent) < len(claims):
+            # A list of which next to nothing is here describes some other collection of skills.
+            if len(claims) == 1 or len(absent) <= _MAX_ABSENT_SHARE * len(claims):
                 yield from map(_absent_finding, absent)
     yield from _misnamed(skills)
     yield from _unlisted(checkout, skills, claimed)
@@ -107,25 +108,20 @@ def _link(path: str, span: Span, roots: list[str]) -> Iterator[_Claim]:
 
 
 def _absent(checkout: Checkout, claims: list[_Claim]) -> list[_Claim]:
-    return [
-        claim
-        for claim in claims
-        if not (_STAND_IN.fullmatch(claim.name) or _exists(checkout, claim))
-    ]
+    absent = [c for c in claims if not (_STAND_IN.fullmatch(c.name) or _exists(checkout, c))]
+    # What git ignores beside the tracked skills is installed or generated later.
+    homes = {posixpath.dirname(skill.directory) for skill in checkout.shared(find_skills)}
+    ignored = checkout.repository.ignored(f"{home}/{c.name}/" for c in absent for home in homes)
+    return [c for c in absent if ignored.isdisjoint(f"{home}/{c.name}/" for home in homes)]
 
 
 def _exists(checkout: Checkout, claim: _Claim) -> bool:
-    repository = checkout.repository
     files = [f"{root}/{claim.name}/{SKILL_FILE}" for root in skill_roots(checkout)]
     if any(map(checkout.exists, files)) or claim.name in checkout.shared(_invocable_names):
         return True
     # A tree or a link may also show a folder of shared files that is no skill.
-    folder = f"/{claim.root}/{claim.name}"
-    if claim.root and any(f"/{at}".endswith(folder) for at in repository.listing.directories):
-        return True
-    # What git ignores beside the tracked skills is installed or generated later.
-    homes = {posixpath.dirname(skill.directory) for skill in checkout.shared(find_skills)}
-    return bool(repository.ignored(f"{home}/{claim.name}/" for home in homes))
+    directories = checkout.repository.listing.directories if claim.root else ()
+    return any(f"/{directory}".endswith(f"/{claim.root}/{claim.name}") for directory in directories)
 
 
 def _invocable_names(checkout: Checkout) -> set[str]:
