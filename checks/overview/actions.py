@@ -18,13 +18,14 @@ _GROUPINGS: tuple[Callable[[OverviewFinding], Hashable], ...] = (
 
 
 def top_actions(findings: Sequence[OverviewFinding], levers: Sequence[Lever]) -> list[Action]:
-    """What gates, then what is new or broken, then savings, and cosmetics last."""
+    """What gates, then what is new or fails to load, then savings, then tidying, then style."""
     advice = _grouped([found for found in findings if not found.gates], _GROUPINGS[-1])
     urgent = [_action(group) for group in advice if _is_urgent(group[0])]
-    cosmetic = [_action(group) for group in advice if not _is_urgent(group[0])]
+    tidying = [_action(group) for group in advice if not _is_urgent(group[0])]
+    tidying.sort(key=lambda action: action.audit == "markdown")
     worthwhile = [*urgent, *_savings(levers)]
     gating = _gating([found for found in findings if found.gates], len(worthwhile))
-    return [*map(_action, gating), *worthwhile, *cosmetic][:MAX_ACTIONS]
+    return [*map(_action, gating), *worthwhile, *tidying][:MAX_ACTIONS]
 
 
 def _gating(findings: Sequence[OverviewFinding], waiting: int) -> list[_Group]:
@@ -56,7 +57,8 @@ def _weight(group: _Group) -> tuple[bool, str, int, int]:
 
 
 def _is_urgent(found: OverviewFinding) -> bool:
-    return bool(found.new) or found.severity != "P3"
+    is_about_loading = found.audit in ("cost", "mcp")
+    return bool(found.new) or found.severity <= ("P2" if is_about_loading else "P1")
 
 
 def _tokens(group: _Group) -> int:
@@ -76,8 +78,6 @@ def _savings(levers: Sequence[Lever]) -> Iterator[Action]:
     """Of what every session carries. The rest is paid only when it is read."""
     for lever in levers:
         if lever.shape != "conditional" and lever.gain and lever.gain >= MIN_SAVING_TOKENS:
-            message = (
-                f"Every session carries {counted(lever.current or 0, 'token')} of {lever.lever}, "
-                f"and could do without up to {lever.gain:,}."
-            )
+            carried = counted(lever.current or 0, "token")
+            message = f"Every session carries {carried} of {lever.lever}."
             yield Action(audit="cost", message=message, fix=lever.fix, tokens=lever.gain)

@@ -50,8 +50,10 @@ def summed_up(report: OverviewReport, levers: Sequence[Lever]) -> OverviewReport
 
 
 def without_machine_paths(report: OverviewReport, repository: Repository) -> OverviewReport:
-    """An error from git or the system can spell out the root or the home."""
-    places = {repository.root: ".", repository.environment.home: "~"}
+    """An error from git, or an import that leads upwards, can spell out where the clone lies."""
+    above = enumerate(repository.root.parents[:-2], 1)  # `/` and `/home` give nothing away.
+    places = {parent: "/".join([".."] * depth) for depth, parent in above}
+    places |= {repository.environment.home: "~", repository.root: "."}
     names = {path.as_posix(): name for path, name in places.items() if path.name}
     if not names:
         return report
@@ -87,6 +89,8 @@ def _line(
 def _size(report: OverviewReport) -> str:
     if report.resident_tokens is None:
         return "What a session starts with could not be measured."
+    if not report.resident_tokens and not report.lower_bound:
+        return "No instruction, rule or skill loads at the start of a session here."
     tokens = "at least " * report.lower_bound + counted(report.resident_tokens, "token")
     if report.repo_only:
         return f"This repository adds {tokens} to every session."

@@ -47,7 +47,9 @@ def _blocks(report: OverviewReport) -> Iterator[str]:
     if report.not_measured:
         gaps = [f"- Not measured: {_prose(f'{g.what}: {g.reason}')}" for g in report.not_measured]
         yield _folded(counted(len(gaps), "gap"), _first(gaps, _GAP_ROWS), is_open=False)
-    yield _prose(" ".join([*wording.hidden_sentences(report), report.counter or ""]).strip())
+    yield _prose(
+        " ".join([*wording.hidden_sentences(report), wording.counter_sentence(report)]).strip()
+    )
 
 
 def _changed_files(change: Change) -> str:

@@ -30,7 +30,7 @@ def render(report: OverviewReport, screen: Screen, *, verbose: bool = False) -> 
         screen.line(sentence)
     if not verbose and len(report.findings) > sum(bool(a.rule) for a in report.actions):
         screen.note(f"--verbose lists all {counted(len(report.findings), 'finding')}.", indent=0)
-    screen.note(report.counter or "", indent=0)
+    screen.note(wording.counter_sentence(report), indent=0)
 
 
 def _resident(report: OverviewReport, screen: Screen) -> None:
@@ -60,13 +60,11 @@ def _files(change: Change, screen: Screen, limit: int | None) -> None:
 
 
 def _action(number: int, action: Action, screen: Screen) -> None:
-    facts = [action.rule or "saving", *(["new"] if action.new else [])]
-    facts += [f"and {action.similar:,} more like it"] if action.similar else []
     screen.parts(
         (f"{number}. ", "bold"),
-        (f"{wording.place(action)}  " if action.path else "", "bold"),
+        (f"{wording.title(action)}  ", "bold"),
         ("gates  " if action.gates else "", "red"),
-        (", ".join(facts), "dim"),
+        (wording.labels(action), "dim"),
         indent=2,
     )
     screen.line(action.message, indent=5)

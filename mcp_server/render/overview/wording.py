@@ -29,6 +29,19 @@ def place(located: Action | OverviewFinding) -> str:
     return f"{located.path}:{located.line}" if located.line else located.path or ""
 
 
+def title(action: Action) -> str:
+    return place(action) or f"Save up to {counted(action.tokens or 0, 'token')}"
+
+
+def labels(action: Action) -> str:
+    more = f"and {action.similar:,} more like it" if action.similar else None
+    return ", ".join(label for label in (action.rule, action.new and "new", more) if label)
+
+
+def counter_sentence(report: OverviewReport) -> str:
+    return f"{report.counter} Claude Code's own prompt is left out." if report.counter else ""
+
+
 def standing(line: AuditLine) -> str:
     """An audit's result in a few words."""
     counts = ((line.gating, "gating"), (line.advisory, "advisory"), (line.baselined, "baselined"))

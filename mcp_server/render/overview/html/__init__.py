@@ -57,7 +57,7 @@ def _header(report: OverviewReport, name: str) -> Html:
 def _footer(report: OverviewReport) -> Html:
     scope = "The repository's own files only." if report.repo_only else None
     made = f"ctxscope {__version__}, modelling Claude Code {report.client_version}."
-    sentences = [*wording.hidden_sentences(report), scope, report.counter, made]
+    sentences = [*wording.hidden_sentences(report), scope, wording.counter_sentence(report), made]
     return tag("footer", " ".join(sentence for sentence in sentences if sentence))
 
 

@@ -20,10 +20,10 @@ def empty(sentence: str) -> Html:
 
 def figures(report: OverviewReport) -> Html:
     gating = sum(finding.gates for finding in report.findings)
-    rows = [("Resident tokens", _number(report.resident_tokens), "")]
+    rows = [("Resident tokens", "≥ " * report.lower_bound + _number(report.resident_tokens), "")]
     if report.budget:
         used, limit = report.budget.tokens, report.budget.max_resident_tokens
-        label = "From this repository" + ("" if limit is None else f", of {limit:,} allowed")
+        label = "Own files" + ("" if limit is None else f", budget {limit:,}")
         if limit is not None or used != report.resident_tokens:
             rows.append((label, f"{used:,}", "bad" if limit is not None and used > limit else ""))
     if report.change and report.change.growth is not None:
@@ -83,7 +83,7 @@ def audits(report: OverviewReport) -> Html:
 
 
 def servers(report: OverviewReport) -> Html:
-    title = "MCP servers, deferred or resident"
+    title = "MCP tokens, deferred or resident"
     if not report.servers:
         return card("servers", title, empty("No server is configured."))
     whole = max(server.if_resident_tokens or 0 for server in report.servers)
@@ -92,7 +92,7 @@ def servers(report: OverviewReport) -> Html:
 
 
 def reread(report: OverviewReport) -> Html:
-    title = "Most re-read files"
+    title = "Most re-read files, in tokens"
     if not report.reread:
         lines = (line for line in report.audits if line.audit == "sessions")
         unread = (line.summary for line in lines if line.status in ("not_applicable", "error"))
@@ -115,14 +115,13 @@ def gaps(report: OverviewReport) -> Html | None:
 
 
 def _action(action: Action) -> Html:
-    more = f"and {action.similar:,} more like it" if action.similar else None
     return tag(
         "li",
         tag(
             "div",
             tag("span", "gates", class_="badge bad") if action.gates else None,
-            _path(wording.place(action)) if action.path else None,
-            tag("span", more, class_="muted") if more else None,
+            _path(wording.title(action)),
+            tag("span", wording.labels(action), class_="muted"),
             class_="head",
         ),
         tag("p", prose(action.message)),
@@ -132,7 +131,8 @@ def _action(action: Action) -> Html:
 
 
 def _audit(line: AuditLine) -> Html:
-    tones = {"clean": "good", "not_applicable": "quiet", "error": "bad"}
+    clean = "quiet" if line.not_measured else "good"
+    tones = {"clean": clean, "not_applicable": "quiet", "error": "bad"}
     tone = tones.get(line.status, "bad" if line.gating else "warn")
     badge = tag("span", wording.standing(line), class_=f"badge {tone}")
     return tag(
@@ -148,7 +148,7 @@ def _server(server: ServerRow, whole: int) -> Html:
         server.if_resident_tokens,
         server.resident_tokens,
     )
-    facts = f"{server.scope}, {server.state.replace('_', ' ')}"
+    facts = f"{server.scope}, {server.state}"
     if deferred is None and resident is None:
         is_unknown = now is None
         body: Child = empty("Cost unknown: run `ctxscope mcp --probe`.") if is_unknown else None

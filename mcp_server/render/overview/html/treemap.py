@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 
 from checks.core.text import counted
 from checks.overview.report import OverviewReport
@@ -9,10 +10,11 @@ from mcp_server.render.overview.html.markup import Html, tag
 from mcp_server.render.overview.wording import kind_label
 
 _TILES_PER_KIND = 40
-_PADDING = 8
-_LINE_HEIGHT = 16
-_CHARACTER_WIDTH = 7.3
-"""Of the labels' monospace face at 12 units."""
+_MIN_CHARACTERS = 5
+_PADDING = 6
+_LINE_HEIGHT = 14
+_CHARACTER_WIDTH = 6.7
+"""Of the labels' monospace face at 11 units."""
 
 
 @dataclass(frozen=True)
@@ -109,12 +111,15 @@ def _tiles(report: OverviewReport, kind: str) -> Iterator[_Tile]:
 
 def _drawn(tile: _Tile, box: Box, whole: int) -> Html:
     description = f"{tile.detail}: {counted(tile.tokens, 'token')}, {tile.tokens / whole:.1%}"
-    room = int((box.width - 1.5 * _PADDING) / _CHARACTER_WIDTH)
-    lines = [(_fitted(tile.label, room), "name"), (f"{tile.tokens:,}", "size")]
-    fitting = int((box.height - _PADDING) // _LINE_HEIGHT) if room >= 5 else 0
+    room = int((box.width - _PADDING - 2) / _CHARACTER_WIDTH)
+    height = int((box.height - _PADDING) // _LINE_HEIGHT)
+    lines = []
+    if room >= _MIN_CHARACTERS and height > 0:
+        lines = [(text, "name") for text in _fitted(tile.label, room, max(height - 1, 1))]
+        lines.append((f"{tile.tokens:,}", "size"))
     labels = (
         tag("text", text, class_=role, x=_PADDING, y=4 + _LINE_HEIGHT * number)
-        for number, (text, role) in enumerate(lines[: max(fitting, 0)], 1)
+        for number, (text, role) in enumerate(lines[:height], 1)
     )
     # A nested drawing clips its label, whatever width the reader's font gives it.
     return tag(
@@ -131,8 +136,11 @@ def _drawn(tile: _Tile, box: Box, whole: int) -> Html:
     )
 
 
-def _fitted(label: str, room: int) -> str:
-    """A path loses its directories first, then its end."""
+def _fitted(label: str, room: int, height: int) -> list[str]:
+    """A path loses its directories first. A name then breaks at hyphens, and loses its end."""
     if len(label) > room:
         label = label.rpartition("/")[2]
-    return label if len(label) <= room else label[: room - 1] + "…"
+    lines = wrap(label, room, break_long_words=False)
+    if len(lines) > height:
+        lines[height - 1 :] = ["".join(lines[height - 1 :]) + "…"]
+    return [line if len(line) <= room else line[: room - 1] + "…" for line in lines]
