@@ -16,7 +16,7 @@ _CONVENTIONAL = re.compile(
       | (?:\.claude/)?settings(?:\.local)?\.json | SKILL\.md | MEMORY\.md
       | package-lock\.json | yarn\.lock | pnpm-lock\.yaml | bun\.lockb?
       | \.(?:claude|cursor|codex|gemini|agents|vscode|windsurf)
-        (?:/(?:skills|commands|agents|rules))?
+        (?:/(?:skills|commands|agents|rules|hooks)(?:/\*[^/]*)?)?
     """,
     re.VERBOSE,
 )
