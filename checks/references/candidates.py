@@ -41,8 +41,10 @@ def removed_paths(found: Mention, present: Present, past: Past) -> list[str]:
 
 def displaced_paths(found: Mention, past: Past) -> list[str]:
     """For a mention that another path ends with. A bare name in a sentence is still right."""
-    is_located = "/" in found.target or "/" in found.readings[0] or found.setting == "value"
-    if not is_located or found.setting == "code":
+    # A general-purpose agent says `src/` of any project.
+    is_our_directory = found.target.endswith("/") and found.source.is_standing
+    is_located = "/" in literal_part(found.readings[0]) or is_our_directory
+    if not (is_located or found.setting == "value") or found.setting == "code":
         return []
     return _plausible(found, _anchored(found, past), past)
 

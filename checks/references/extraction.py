@@ -114,4 +114,5 @@ def _in_code(source: Source, block: Block) -> Iterator[Reference]:
 def _in_line(source: Source, line: int, text: str, setting: Setting) -> Iterator[Reference]:
     yield from mentions(source, line, text, setting)
     if setting != "code":
-        yield from (Reference(source, line, name, "command", setting) for name in slash_names(text))
+        names = slash_names(text, anywhere=setting == "prose")
+        yield from (Reference(source, line, name, "command", setting) for name in names)

@@ -141,4 +141,4 @@ def _is_excused(found: Mention, wording: Wording, proof: Proof) -> bool:
     # Notes, plans and data come and go, and the place for them remains.
     is_own = any(home and is_under(fate.path, home) for home in (source.skill, source.bundle))
     is_convention = is_bare and "/" in fate.path and not (source.is_standing or is_own)
-    return is_convention or wording.says_written_to or found.setting == "code"
+    return is_convention or wording.says_written_to or found.setting in ("code", "text")

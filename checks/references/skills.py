@@ -15,6 +15,7 @@ from checks.sources.repository import Repository
 
 _DEFINITION = re.compile(r"(?:^|/)(?:skills/(?:.+/)?([^/]+)/SKILL|commands/(.+))\.md$")
 _DECLARED_NAME = re.compile(r"""^name:[ \t]*["']?([\w:-]+)""", re.MULTILINE)
+_PROGRAM_FILES = ("*.go", "*.java", "*.js", "*.py", "*.rb", "*.rs", "*.ts", "*.tsx")
 # A project that drops its own command of one of these names still has the client's.
 _BUILT_IN = frozenset(
     """
@@ -40,7 +41,12 @@ def check_skills(
         if (paths := [p for p in removed.get(_last_part(found.target), ()) if _fits(found, p)])
     }
     declared = _declared_names(repository, present) if suspects else set()
-    suspects = {ref: at for ref, at in suspects.items() if _last_part(ref.target) not in declared}
+    spoken = {name for name in {ref.target for ref in suspects} if _is_in_code(repository, name)}
+    suspects = {
+        found: paths
+        for found, paths in suspects.items()
+        if _last_part(found.target) not in declared and found.target not in spoken
+    }
     for found, proof in past.proofs(suspects).items():
         wording = wording_of(found)
         is_described = wording.says_gone or (proof.is_reworded and wording.hints_gone)
@@ -72,6 +78,14 @@ def _fits(found: Reference, path: str) -> bool:
     namespace = found.target[1:].split(":")[:-1]
     is_ours = path.startswith(("skills/", "commands/")) or set(namespace) <= set(path.split("/"))
     return is_ours and "docs/" not in path
+
+
+def _is_in_code(repository: Repository, name: str) -> bool:
+    """Whether the project's own program has a command or route of this name."""
+    if repository.git is None:
+        return False
+    options = ("-l", "-I", "-E", "--no-recurse-submodules", "-e", f"[\"'` ]{name}[\"'` ]")
+    return bool(repository.git.run("grep", *options, "--", *_PROGRAM_FILES, accept=(0, 1)))
 
 
 def _declared_names(repository: Repository, definitions: dict[str, list[str]]) -> set[str]:

@@ -41,7 +41,7 @@ _GONE_AFTER = _pattern(rf"""
     |^\S{{0,6}}(?:已删除|已移除|已废弃|削除|廃止)""")
 _GONE_NEARBY = _pattern(rf"""
     \b(?:{_REMOVED}|former(?:ly)?|previously|no longer|used to|any ?more|legacy|deprecated|old
-        |moved|migrat\w+|(?:not|n't) exist)\b|→|->""")
+        |moved|migrat\w+|(?:not|n't) exist|before\W+(?:vs|and)?\W*after)\b|\bbefore:|→|->""")
 _GONE_LEAD = _pattern(r"\b(?:removed|deleted|retired)\b")
 _RECORD_HEADING = _pattern(r"change ?log|recent changes|(?:version|revision) history|变更记录")
 _MADE_BEFORE = _pattern(r"""
@@ -67,7 +67,8 @@ _OPTIONAL_NEARBY = _pattern(r"""
     \b(?:if|optional(?:ly)?|falls? ?back|look(?:s|ing)? for|check (?:for|whether)|planned|future
         |not yet|todo|would|could|might|upstream|repo(?:sitory)?|branch)\b""")
 _EXAMPLE = _pattern(r"""
-    \b(?:e\.g|eg|examples?|for instance|such as|like|say|suppose|imagine|sample|hypothetical)\b
+    \b(?:e\.g|eg|examples?|for instance|such as|like|say|suppose|imagine|sample
+        |hypothetical|naming)\b
     |\b(?:good|bad|wrong|correct|incorrect)\W*:|[❌✗]|例如|示例|比如""")
 _READ = _pattern(r"\b(?:see|read|load|consult|refer to|reference)(?: also| the| file)*:?$")
 

@@ -45,6 +45,7 @@ _STAND_IN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SLASH_NAME = re.compile(r"(?:^|(?<=[\s(\"']))/([a-z][\w-]*(?::[\w-]+)*)(?![\w/-]|\.\w|:\w)")
+_PROMPT = re.compile(r"\s*(?:[>$*-]|\d+\.|\w+:)?\s*")
 _SPACED_PATH = re.compile(r"[\w.-]+(?:/[\w.-]+)*/[\w-]+(?: \w[\w-]*)+\.\w+")
 _UNSPACED_SCRIPT = re.compile(r"(?<![^\s/])[\u3040-\u9fff]+(?=[!-.0-~]+/)|(?<=\w)[\u3040-\u9fff]+$")
 
@@ -68,9 +69,10 @@ def is_stand_in(path: str) -> bool:
     return _STAND_IN.search(path) is not None
 
 
-def slash_names(text: str) -> list[str]:
-    """Each `/name`, with its slash."""
-    return [f"/{name}" for name in _SLASH_NAME.findall(text)] if "/" in text else []
+def slash_names(text: str, *, anywhere: bool) -> list[str]:
+    """Each `/name`, with its slash. Inside a line of code it is more likely a route or data."""
+    found = _SLASH_NAME.finditer(text) if "/" in text else ()
+    return [name[0] for name in found if anywhere or _PROMPT.fullmatch(text, 0, name.start())]
 
 
 def mentions(source: Source, line: int, text: str, setting: Setting) -> Iterator[Mention]:

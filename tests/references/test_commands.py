@@ -86,6 +86,12 @@ def test_a_removed_skill(after_removing, stale):
     assert stale(project) == [("stale-skill", "ship")]
 
 
+def test_a_name_that_the_projects_own_program_answers_to(after_removing, stale):
+    text = "Send `/sync` to the bot.\n\n```sh\ncurl -X POST /ship\n```"
+    removed = ".claude/commands/sync.md .claude/commands/ship.md"
+    assert stale(after_removing(removed, text, beside={"bot.py": 'on("/sync")'})) == []
+
+
 def hooks(*commands):
     entries = [{"type": "command", "command": command} for command in commands]
     return json.dumps({"hooks": {"Stop": [{"hooks": entries}]}}, indent=1)

@@ -142,6 +142,21 @@ def test_a_tail_does_not_clear_what_was_anchored_and_moved(project, stale):
     assert stale(project) == [("stale-path", "src/main.ts")]
 
 
+def test_a_general_agent_says_src_of_any_project(project, stale):
+    project.commit({".claude/agents/a.md": "Read `src/` first.\n", "src/main.ts": "m"})
+    (project.root / "web").mkdir()
+    project.git("mv", "src", "web/src")
+    assert stale(project) == []
+
+
+def test_a_note_named_in_sample_output(project, stale):
+    text = "Write it so:\n\n```\nUpdated notes/retry.md with the limits\n```\n"
+    project.commit({".claude/commands/a.md": text, "notes/retry.md": "n"})
+    project.git("rm", "-q", "notes/retry.md")
+    project.commit()
+    assert stale(project) == []
+
+
 def test_a_tree_entry_is_looked_up_under_its_parents(after_removing, stale):
     tree = "```\napi/\n├── util.py\nweb/\n└── util.py\n```"
     project = after_removing("api/util.py", tree, beside={"web/util.py": "", "api/main.py": ""})
@@ -200,6 +215,7 @@ def test_a_file_absent_from_among_its_like(project, stale):
     ("text", "beside"),
     [
         (GROUNDING + "One module each, e.g. `src/parser.py`.", {}),
+        (GROUNDING + "## Before vs after\n\nIt is `src/parser.py`.", {}),
         (GROUNDING + "Start from `src/my_command.py`.", {}),
         (GROUNDING + "State is in `src/state.json`.", {"src/schema.json": ""}),
         (GROUNDING + "Yours is `src/local.py`.", {"src/local.example.py": ""}),
