@@ -16,6 +16,7 @@ _INNER_TABS = re.compile(r"(?<=[^\s:,-])\t+(?=[^\s#])")
 _OTHER_TABS = re.compile(r"(?<=[^\t\n])\t+")
 _TAB_STAND_IN = "\U000f0009"
 _NOT_A_CONTINUATION = re.compile(r"[\s#\]}]|-(?:\s|$)|$")
+_NEGATED_GLOB = re.compile(r"(?: {0,4}-|[\w-]+:) +!\*")
 _REPAIRABLE_ENTRY = re.compile(r"^([A-Za-z_-]+): +(\S.*)$", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _UNREPAIRED_WITH_CRLF = re.compile(r"""[>|{].*|\[.*[^\]]|\*\w+|["'].*[^"']|[^"'].* #.*""")
@@ -99,6 +100,8 @@ def _strict(source: str, first_line: int) -> _Parsed:
     # Ruamel lets a quoted or bracketed value go on at the margin. YAML and the client do not.
     keys = set(lines.values())
     for number, line in enumerate(source.split("\n"), first_line):
+        if _NEGATED_GLOB.match(line):
+            raise Unreadable("invalid YAML: a value that starts with ! must be quoted", number)
         is_key = number in keys or line.partition(":")[0] in lines
         if not is_key and not _NOT_A_CONTINUATION.match(line) and not source.startswith("{"):
             raise Unreadable("invalid YAML: a continued value must be indented", number)

@@ -1,16 +1,19 @@
 """The plugins that are both installed and enabled for a session."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from checks.claude.locations import main_root
 from checks.claude.settings import Problem, load_settings, read_object
+from checks.claude.sources import names_in
 from checks.core.errors import Unreadable
 from checks.sources.repository import Repository
 
 MANIFEST = Path(".claude-plugin", "plugin.json")
+SKILLS_MARKETPLACE = "skills-dir"
 
 _CATALOGUE = Path(".claude-plugin", "marketplace.json")
 _COMPONENTS = ("skills", "commands", "agents")
@@ -37,13 +40,16 @@ class Plugins:
 
 def load_plugins(repository: Repository) -> Plugins:
     """Call it through `repository.derived`."""
-    switches = repository.derived(load_settings).mapping("enabledPlugins")
+    settings = repository.derived(load_settings)
+    switches = settings.mapping("enabledPlugins")
     wanted = [key for key, value in switches.items() if value is True or isinstance(value, list)]
-    if not wanted:
-        return Plugins((), ())
+    folders = [repository.environment.config_dir / "skills"]
+    if settings.project_state.get("hasTrustDialogAccepted"):
+        folders.append(repository.start / ".claude" / "skills")
     store = _Store(repository)
-    enabled = tuple(plugin for key in wanted if (plugin := store.plugin(key)))
-    return Plugins(enabled, tuple(dict.fromkeys(store.problems)))
+    found = [*map(store.plugin, wanted), *(p for at in folders for p in store.among_skills(at))]
+    enabled = {p.id: p for p in found if p is not None and switches.get(p.id) is not False}
+    return Plugins(tuple(enabled.values()), tuple(dict.fromkeys(store.problems)))
 
 
 class _Store:
@@ -60,6 +66,16 @@ class _Store:
         root = source or self._install_path(key)
         if entry is None or root is None or not os.path.isdir(root):
             return None
+        return self._load(key, root, entry)
+
+    def among_skills(self, folder: Path) -> Iterator[Plugin]:
+        """A skill's directory that holds a manifest is a plugin too, with no installation."""
+        for root in (folder / name for name in names_in(folder)):
+            if os.path.isfile(root / MANIFEST) and (plugin := self._load(root.name, root, {})):
+                yield replace(plugin, id=f"{plugin.name}@{SKILLS_MARKETPLACE}")
+
+    def _load(self, key: str, root: Path, entry: dict[str, Any]) -> Plugin | None:
+        name = key.partition("@")[0]
         own = self._read(root / MANIFEST)
         if own is None:
             return None

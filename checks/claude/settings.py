@@ -18,6 +18,9 @@ SettingsScope = Literal["user", "project", "local", "managed"]
 MAX_STATE_BYTES = 128 * 1024 * 1024
 """Older clients kept prompt history in `.claude.json`, so it can be very large."""
 
+BARE_SWITCH = "CLAUDE_CODE_SIMPLE"
+"""Starts a session without instructions, memory or listings."""
+
 _TRUE_WORDS = frozenset({"1", "true", "yes", "on"})
 _FALSE_WORDS = frozenset({"0", "false", "no", "off"})
 

@@ -20,6 +20,8 @@ class Source:
     """A file read as UTF-8, which is the only way that the client reads one."""
 
     frontmatter: Frontmatter = field(repr=False)
+    size: int = 0
+    """In bytes."""
     encoding: str = "utf-8"
     """What the file is really in: a codec's name, or `binary`."""
     garbled_line: int = 1
@@ -43,7 +45,7 @@ def read_source(path: Path) -> Source:
     except Unreadable:
         encoding = "binary"
     damage = max(text.find("\0" if encoding == "binary" else "\ufffd"), 0)
-    return Source(read_frontmatter(text), encoding, text.count("\n", 0, damage) + 1)
+    return Source(read_frontmatter(text), len(data), encoding, text.count("\n", 0, damage) + 1)
 
 
 def real_path(path: Path) -> Path:

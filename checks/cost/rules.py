@@ -90,9 +90,19 @@ MEMORY_OVER_CAP = Rule(
 OVERSIZED_FILE = Rule(
     id="oversized-file",
     severity="P2",
-    summary="An instruction file or import is so large that none of it loads.",
-    why="Claude Code skips a file of more than 4 MiB. It does not load the start of it.",
+    summary="An instruction file, skill or agent is so large that none of it loads.",
+    why="Claude Code skips instructions over 4 MiB, and a skill, command or agent over 1 MB.",
     fix="Name the file in backticks, so that it is searched when needed, or split it.",
+)
+DENIED_INSTRUCTIONS = Rule(
+    id="denied-instructions",
+    severity="P2",
+    summary="A `Read` deny rule keeps an instruction file, rule or import from loading.",
+    why="""Deny rules apply to a project's instructions as well as to the Read tool. A denied
+        subdirectory's own `CLAUDE.md` is not reported, nor is an import that is not Markdown.""",
+    fix="Narrow the rule. To stop changes only, deny `Edit` instead.",
+    bad='"deny": ["Read(./.claude/**)"]',
+    good='"deny": ["Edit(./.claude/**)"]',
 )
 MISREAD_ENCODING = Rule(
     id="misread-encoding",

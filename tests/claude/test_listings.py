@@ -68,6 +68,18 @@ def test_used_skills_keep_their_text_first_then_any_that_fits(folder):
     assert listed == ["- a", "- b", f"- c: {'x' * 900}", "- d: Short."]
 
 
+@pytest.mark.parametrize("picture", ["語", "👩‍💻", "⚙️"])
+def test_the_budget_counts_columns(folder, picture):
+    folder.write(skills(a=with_frontmatter(f"description: {picture * 10}")))
+    folder.write({".claude/settings.json": '{"disableBundledSkills": true}'})
+
+    def is_described(budget):
+        repository = folder.open(SLASH_COMMAND_TOOL_CHAR_BUDGET=str(budget))
+        return not fit_listing(repository, model_profile()).shrunk
+
+    assert (is_described(293), is_described(303)) == (False, True)
+
+
 def test_a_lower_cap_shortens_the_clients_own_skills_too(folder):
     folder.write(
         skills(**{f"s{n}": with_frontmatter(f"description: {'x' * 900}") for n in range(12)})

@@ -92,6 +92,7 @@ def test_y3_frontmatter_that_the_client_reads_or_repairs(fields, description):
     [
         ("description: D\nfoo: [unclosed\n  - x: : y", 4),
         ("description: 'it's'", 2),
+        ("paths:\n  - src\n  - !**/test/**", 4),
         ('description: "one\ntwo"', 3),
         ("description: one\n  two: x", 3),
         ("description: >\n  a\nx: a: b", 4),

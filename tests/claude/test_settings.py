@@ -110,6 +110,15 @@ def test_a_project_can_turn_a_users_plugin_off(project):
     assert loads(project) == {}
 
 
+def test_a_plugin_among_the_skills_needs_no_installation_but_a_projects_needs_trust(project):
+    project.write_home({".claude/skills/a/.claude-plugin/plugin.json": '{"name": "mine"}'})
+    project.write({".claude/skills/b/.claude-plugin/plugin.json": '{"name": "ours"}'})
+    assert [plugin.name for plugin in load_plugins(project.open()).enabled] == ["mine"]
+    state = {"projects": {project.root.as_posix(): {"hasTrustDialogAccepted": True}}}
+    project.write_home({".claude.json": json.dumps(state)})
+    assert [plugin.name for plugin in load_plugins(project.open()).enabled] == ["mine", "ours"]
+
+
 def test_a_plugin_installed_for_another_project_is_absent(project):
     install(project, {"README.md": ""}, scope="project", projectPath="/elsewhere")
     assert load_plugins(project.open()).enabled == ()

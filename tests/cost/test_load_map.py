@@ -102,6 +102,16 @@ def test_a_sibling_of_the_start_directory_never_loads(project):
     assert loads(project, "a") == {"a/CLAUDE.md": "start", "b/CLAUDE.md": "never"}
 
 
+def test_read_deny_rules_cover_the_projects_files_and_not_the_users(project):
+    names = ("a.md", "d/a.md", "top.md", "d/top.md", "z/k/q.md")
+    deny = ["Read(./a.md)", "Read(/top.md)", "Read(k/**)", "Read(~/.claude/**)"]
+    project.write(dict.fromkeys(names, "A.") | {"CLAUDE.md": " ".join(f"@{n}" for n in names)})
+    project.write({".claude/settings.json": json.dumps({"permissions": {"deny": deny}})})
+    found = loads(project.write_home({".claude/CLAUDE.md": "Mine."}))
+    loaded = [path for path in found if found[path] == "start"]
+    assert loaded == ["~/.claude/CLAUDE.md", "CLAUDE.md", "d/top.md"]
+
+
 def test_a_setting_moves_the_memory(project):
     project.write_home({"mem/MEMORY.md": "a\n\nb\n"})
     project.write({".claude/settings.local.json": '{"autoMemoryDirectory": "~/mem"}'})

@@ -25,6 +25,10 @@ def skill(fields):
     return {SKILL: with_frontmatter(fields)}
 
 
+def denying(*patterns):
+    return json.dumps({"permissions": {"deny": [f"Read({pattern})" for pattern in patterns]}})
+
+
 FIRES = {
     "lowercase": ({"claude.md": "A."}, "misplaced-file", "claude.md", 1),
     "local-inside": (
@@ -80,6 +84,9 @@ FIRES = {
         *("shadowed-definition", ".claude/commands/a.md", 1),
     ),
     "oversized": ({"CLAUDE.md": "a" * (4 * 1024**2 + 1)}, "oversized-file", "CLAUDE.md", 1),
+    "oversized-skill": ({SKILL: DESCRIBED.ljust(1_000_001, "a")}, "oversized-file", SKILL, 1),
+    "denied": ({RULE: "A.", SETTINGS: denying("./.claude/**")}, "denied-instructions", RULE, 1),
+    "protected-name": (skill("name: claude-api"), "shadowed-definition", SKILL, 1),
     "utf-16": ({SKILL: DESCRIBED.encode("utf-16")}, "misread-encoding", SKILL, 1),
     "cp1252": ({"CLAUDE.md": "A.\ncafé".encode("cp1252")}, "misread-encoding", "CLAUDE.md", 2),
     "y1-globs": (rule('description: D\nglobs: "db/**"'), "rule-without-paths", RULE, 3),
@@ -165,6 +172,8 @@ SILENT = {
         "s/CLAUDE.md": "@AGENTS.md",
         "s/AGENTS.md": "B",
     },
+    "env-denied": {"CLAUDE.md": "@.env", ".env": "A=1", SETTINGS: denying("./.env")},
+    "denied-directory": {"old/CLAUDE.md": "A.", SETTINGS: denying("old/**")},
     "env-in-backticks": {"CLAUDE.md": "Never read `@.env`.", ".env": "A=1"},
     "y3-colon": skill("description: Ships builds. Note: slow"),
     "y4-bom": {SKILL: "\ufeff" + DESCRIBED.replace("\n", "\r\n")},

@@ -313,6 +313,7 @@ class _Generator:
                 ],
             ),
             (0.05, "model", [5]),
+            (0.25, "permissions", [{"deny": self.random.sample(phrases.DENY_RULES, 3)}]),
         ):
             if self.chance(odds):
                 self.setting(key, self.pick(values))

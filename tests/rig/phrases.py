@@ -70,3 +70,8 @@ FIRST_LINES = (
     "<!-- note -->",
     "\n\n  Late.",
 )
+DENY_RULES = (
+    *("Read(./.env)", "Read(*.env)", "Read(**/*.json)", "Read(./docs/t1*)", "Read(sub/**)"),
+    *("Read(~/notes/**)", "Read(/CLAUDE.local.md)", "Read(./.claude/rules/**)", "Agent(x-agent3)"),
+    *("Read(CLAUDE.md)", "Read(/{ROOT}/.claude/**)", "Bash(rm:*)", "Skill(x-1)", "Edit(docs/**)"),
+)

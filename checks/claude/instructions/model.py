@@ -11,6 +11,7 @@ from checks.claude.sources import NO_SOURCE, Loads, Scope, Source
 Kind = Literal["instructions", "rule", "import", "memory"]
 Obstacle = Literal[
     "blank",
+    "denied",
     "duplicate",
     "elsewhere",
     "excluded",

@@ -11,6 +11,7 @@ from checks.claude.instructions.model import DeadImport, Instruction, Obstacle
 from checks.claude.javascript import trim
 from checks.claude.markdown import without_comments
 from checks.claude.patterns import is_excluded_by
+from checks.claude.permissions import read_denial
 from checks.claude.settings import Problem, load_settings
 from checks.claude.sources import NO_SOURCE, Scope, Source, files_under, read_source, real_path
 from checks.core.errors import Unreadable
@@ -20,6 +21,7 @@ MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024
 
 _REASONS: dict[Obstacle, str] = {
     "blank": "blank once frontmatter and comments are removed",
+    "denied": "covered by a Read rule in permissions.deny",
     "excluded": "matched by claudeMdExcludes",
     "linked_outside": "a link to a file outside the start directory, which needs approval",
     "outside": "imported from outside the start directory, which needs approval",
@@ -49,6 +51,7 @@ class Reader:
         settings = repository.derived(load_settings)
         self._excludes = [pattern for pattern, _ in settings.merged("claudeMdExcludes")]
         self._may_leave = bool(settings.project_state.get("hasClaudeMdExternalIncludesApproved"))
+        self._is_denied = read_denial(repository)
         self._contents: dict[Path, _Content] = {}
 
     def file(self, path: Path, scope: Scope, seen: set[Path]) -> list[Instruction]:
@@ -107,6 +110,9 @@ class Reader:
     def _obstacle(self, file: Instruction, depth: int) -> Obstacle | None:
         if file.scope != "managed" and self._is_excluded(file.path):
             return "excluded"
+        is_projects = file.scope not in ("user", "managed")
+        if is_projects and (self._is_denied(file.path) or self._is_denied(real_path(file.path))):
+            return "denied"
         if not is_importable(file.path.name):
             return "wrong_type"
         if depth > MAX_IMPORT_HOPS:

@@ -10,12 +10,12 @@ from checks.claude.instructions.model import Instruction, Instructions, Trigger
 from checks.claude.instructions.reader import Reader, never
 from checks.claude.locations import main_root
 from checks.claude.patterns import path_patterns, written_paths
-from checks.claude.settings import Settings, load_settings
+from checks.claude.settings import BARE_SWITCH, Settings, load_settings
 from checks.claude.sources import Scope, context_directories, real_path, scope_of
 from checks.core.text import excerpt
 from checks.sources.repository import Repository
 
-_OFF_SWITCH = "CLAUDE_CODE_DISABLE_CLAUDE_MDS"
+_OFF_SWITCHES = ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", BARE_SWITCH)
 _AGENTS_PLUGINS = ("agents-md@builtin", "cc-plugin-agents-md@builtin")
 _AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
 _FALLBACK, _BOTH, _CLAUDE_ONLY = "fallback", "claude-md-and-agents-md", "claude-md"
@@ -101,9 +101,13 @@ class _Walk:
         scope, read = scope_of(self._repository, directory), self._reader.file
         if self._is_outer_checkout(directory):
             return read(directory / "CLAUDE.local.md", "local", seen)
+        has_folder = not self._is_former_config(directory / ".claude")
         files = read(directory / "CLAUDE.md", scope, seen)
-        if not self._is_former_config(directory / ".claude"):
-            files += read(directory / ".claude" / "CLAUDE.md", scope, seen)
+        files += read(directory / ".claude" / "CLAUDE.md", scope, seen) if has_folder else []
+        if not self._repository.start.is_relative_to(directory):
+            # Below the start directory, the local file comes before the rules.
+            files += read(directory / "CLAUDE.local.md", "local", seen)
+        if has_folder:
             files += self._rules(directory / ".claude" / "rules", scope, directory, seen)
         return files + read(directory / "CLAUDE.local.md", "local", seen)
 
@@ -159,8 +163,8 @@ class _Walk:
         return is_nested and directory.is_relative_to(outer) and not directory.is_relative_to(root)
 
     def _switched(self, file: Instruction) -> Instruction:
-        if self._settings.is_on(_OFF_SWITCH):
-            return never(file, "switched_off", f"{_OFF_SWITCH} is set")
+        if switch := next(filter(self._settings.is_on, _OFF_SWITCHES), None):
+            return never(file, "switched_off", f"{switch} is set")
         is_dropped = file.loads == "start" and file.scope != "managed" and file.kind != "memory"
         if is_dropped and self._mode == _MANAGED_ONLY:
             return never(file, "switched_off", "settings allow only managed instructions")

@@ -10,8 +10,9 @@ from checks.claude.instructions.memory import is_memory_on
 from checks.claude.javascript import collation_key, to_string, trim
 from checks.claude.listings.model import Catalogue, Listed
 from checks.claude.listings.places import folders, markdown_under, plugin_paths
+from checks.claude.permissions import denies
 from checks.claude.plugins import load_plugins
-from checks.claude.settings import Settings, load_settings
+from checks.claude.settings import BARE_SWITCH, Settings, load_settings
 from checks.claude.sources import Scope, real_path
 from checks.sources.repository import Repository
 
@@ -27,9 +28,10 @@ def load_agents(repository: Repository) -> Catalogue:
     catalogue = Catalogue()
     settings = repository.derived(load_settings)
     found = [*_own_agents(repository, catalogue), *_plugin_agents(repository, catalogue)]
-    denied = [rule for rule, _ in settings.merged("permissions", "deny")]
+    are_off = denies(settings, "Agent", "Task") or settings.is_on(BARE_SWITCH)
     winners: dict[str, Listed] = {}
-    for agent in sorted(found, key=lambda agent: _PRECEDENCE.index(agent.scope)):
+    found.sort(key=lambda agent: _PRECEDENCE.index(agent.scope))
+    for agent in map(Listed.within_limit, found):
         settled = agent
         if agent.loads == "start":
             tools = _tools(agent.source.frontmatter.fields, settings)
@@ -41,8 +43,8 @@ def load_agents(repository: Repository) -> Catalogue:
             if winner is not agent:
                 why = f"shadowed by {repository.display(winner.path)}"
                 settled = settled.unlisted("shadowed", why, winner.path)
-            elif f"Agent({agent.name})" in denied or f"Task({agent.name})" in denied:
-                settled = settled.unlisted("switched_off", "denied by a permission rule")
+            elif are_off or denies(settings, f"Agent({agent.name})", f"Task({agent.name})"):
+                settled = settled.unlisted("switched_off", "turned off by settings")
         catalogue.entries.append(settled)
     catalogue.entries.sort(key=lambda agent: collation_key(agent.name))
     return catalogue

@@ -1,5 +1,6 @@
 """Fits the skill listing to its budget, by shrinking lines to bare names."""
 
+import re
 import time
 import unicodedata
 from dataclasses import dataclass, replace
@@ -16,6 +17,9 @@ from checks.claude.models import LISTING_SHARE, ModelProfile
 from checks.claude.settings import Settings, load_settings
 from checks.sources.repository import Repository
 
+_BUNDLED_SWITCH = "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"
+_JOINED = re.compile("\u200d.\ufe0f?")
+_EMOJI_STYLE = re.compile(".\ufe0f")
 _USAGE_HALF_LIFE_DAYS = 7
 _USAGE_FLOOR = 0.1
 _MILLISECONDS_A_DAY = 86_400_000
@@ -73,8 +77,9 @@ def _budget(settings: Settings, profile: ModelProfile) -> int:
 
 def _builtin_sizes(settings: Settings) -> dict[str, int]:
     sizes = {}
+    are_off = settings.value("disableBundledSkills") or settings.is_on(_BUNDLED_SWITCH)
     for name, size in (BUNDLED_SKILLS | BUILTIN_PROMPTS).items():
-        if settings.value("disableBundledSkills") and name not in KEPT_WHEN_BUNDLED_ARE_OFF:
+        if are_off and name not in KEPT_WHEN_BUNDLED_ARE_OFF:
             continue
         match settings.value("skillOverrides", name):
             case "name-only":
@@ -98,5 +103,6 @@ def _width(line: str) -> int:
     """The budget counts terminal columns, so that a CJK character or an emoji takes two."""
     if line.isascii():
         return len(line)
-    visible = (c for c in line if unicodedata.category(c) not in ("Mn", "Me"))
+    pictures = _EMOJI_STYLE.sub("\U0001f600", _JOINED.sub("", line))
+    visible = (c for c in pictures if unicodedata.category(c) not in ("Mn", "Me"))
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)

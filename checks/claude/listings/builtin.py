@@ -20,6 +20,9 @@ BUILTIN_PROMPTS = {"init": 67, "security-review": 90}
 
 KEPT_WHEN_BUNDLED_ARE_OFF = frozenset({"plugin-authoring"})
 
+PROTECTED_NAMES = frozenset({"claude-api", "workflow-authoring"})
+"""A project cannot replace these, as it can the other bundled skills."""
+
 RESERVED_NAMES = frozenset(
     """
     add-dir agents batch branch btw bug clear color compact config context copy debug deep-research

@@ -9,7 +9,9 @@ from checks.claude.sources import NO_SOURCE, Loads, Scope, Source, read_source
 from checks.core.errors import Unreadable
 
 Kind = Literal["skill", "command", "agent"]
-Obstacle = Literal["dropped", "manual", "shadowed", "switched_off", "undescribed"]
+Obstacle = Literal["dropped", "manual", "shadowed", "switched_off", "too_large", "undescribed"]
+
+MAX_BYTES: dict[Kind, int] = {"skill": 1_000_000, "command": 1024**2, "agent": 1024**2}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,11 @@ class Listed:
     """Why it is not in the listing at start."""
     rival: Path | None = None
     """The file that shadows it."""
+
+    def within_limit(self) -> "Listed":
+        if self.source.size <= MAX_BYTES[self.kind]:
+            return self
+        return self.unlisted("too_large", f"larger than {MAX_BYTES[self.kind]:,} bytes")
 
     def unlisted(self, obstacle: Obstacle, why: str, rival: Path | None = None) -> "Listed":
         return replace(self, loads="never", obstacle=obstacle, why=why, rival=rival)

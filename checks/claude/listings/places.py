@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from checks.claude.locations import main_root
-from checks.claude.plugins import Plugin
+from checks.claude.plugins import SKILLS_MARKETPLACE, Plugin
 from checks.claude.sources import Scope, files_under, scope_of
 from checks.sources.repository import Repository
 
@@ -39,6 +39,8 @@ def plugin_paths(plugin: Plugin, folder: Folder) -> list[Path]:
     paths = [*([] if is_replaced else [plugin.root / folder]), *declared]
     paths += _declared(plugin, plugin.entry.get(folder))
     existing = [path for path in dict.fromkeys(paths) if os.path.exists(path)]
+    if folder == "skills" and plugin.id.endswith(f"@{SKILLS_MARKETPLACE}"):
+        return [path for path in existing if path != plugin.root]
     return existing or ([plugin.root] if folder == "skills" else [])
 
 

@@ -7,11 +7,12 @@ from dataclasses import replace
 from itertools import groupby
 
 from checks.claude import javascript
-from checks.claude.listings.builtin import RESERVED_NAMES
+from checks.claude.listings.builtin import PROTECTED_NAMES, RESERVED_NAMES
 from checks.claude.listings.discovery import Discovery
 from checks.claude.listings.model import Catalogue, Listed
 from checks.claude.patterns import path_patterns
-from checks.claude.settings import Settings, load_settings
+from checks.claude.permissions import denies
+from checks.claude.settings import BARE_SWITCH, Settings, load_settings
 from checks.sources.repository import Repository
 
 MAX_DESCRIPTION_CHARS = 1536
@@ -31,9 +32,9 @@ def load_skills(repository: Repository) -> Catalogue:
     catalogue = Catalogue()
     settings = repository.derived(load_settings)
     discovery = Discovery(repository, catalogue)
-    entries = [_placed(entry, settings) for entry in discovery.at_start()]
+    entries = [_placed(entry, settings).within_limit() for entry in discovery.at_start()]
     entries = _without_shadowed(repository, entries)
-    nested = [_placed(entry, settings) for entry in discovery.below_start()]
+    nested = [_placed(entry, settings).within_limit() for entry in discovery.below_start()]
     taken = {*RESERVED_NAMES, *(entry.name for entry in entries if not _is_conditional(entry))}
     for entry in sorted(entries, key=_is_conditional):
         catalogue.entries.append(_worded(entry, _label(entry, taken), "", settings))
@@ -72,6 +73,11 @@ def _placed(entry: Listed, settings: Settings) -> Listed:
     override = _override(entry, settings)
     if _UNLISTABLE_NAME.search(entry.name):
         return entry.unlisted("dropped", "its name holds a character that Claude Code refuses")
+    names = {entry.name.lower(), javascript.to_string(fields.get("name")).lower()}
+    if entry.scope in ("project", "ancestor") and not names.isdisjoint(PROTECTED_NAMES):
+        return entry.unlisted("shadowed", "shadowed by the skill of that name in Claude Code")
+    if denies(settings, "Skill") or settings.is_on(BARE_SWITCH):
+        return entry.unlisted("switched_off", "skills are turned off")
     if override == "off":
         return entry.unlisted("switched_off", "turned off by skillOverrides")
     manual = fields.get("disable-model-invocation")

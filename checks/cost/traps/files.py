@@ -10,7 +10,7 @@ from checks.claude.listings import Listed
 from checks.core.report import Finding
 from checks.core.text import counted
 from checks.cost import rules
-from checks.cost.traps.scene import Scene
+from checks.cost.traps.scene import Scene, owner_of
 
 _POINTER_CHARS = 600
 _COPY_SHARE = 0.8
@@ -44,8 +44,15 @@ def hidden_agents_files(scene: Scene) -> Iterator[Finding]:
 
 
 def lost_text(scene: Scene) -> Iterator[Finding]:
+    for entry in scene.definitions:
+        if entry.obstacle == "too_large":
+            message = f"Never loads: it is {entry.why}."
+            yield scene.finding(rules.OVERSIZED_FILE, entry.path, 1, message)
     for file in scene.instructions.files:
-        if file.obstacle == "too_large":
+        if file.obstacle == "denied" and _is_denied_by_accident(scene, file):
+            message, tokens = f"Never loads: it is {file.why}.", scene.tokens_in(file.path)
+            yield scene.finding(rules.DENIED_INSTRUCTIONS, file.path, 1, message, tokens=tokens)
+        elif file.obstacle == "too_large":
             yield scene.finding(
                 rules.OVERSIZED_FILE, file.path, 1, f"Never loads: it is {file.why}."
             )
@@ -114,6 +121,13 @@ def _duplicate(
     return scene.finding(
         rules.DUPLICATE_TEXT, file.path, line, message, target=other, tokens=tokens
     )
+
+
+def _is_denied_by_accident(scene: Scene, file: Instruction) -> bool:
+    """A subdirectory is denied on purpose, with its `CLAUDE.md`, and so is an `.env`."""
+    if file.kind == "import":
+        return file.path.suffix == ".md"
+    return file.scope != "ancestor" and scene.repository.start.is_relative_to(owner_of(file))
 
 
 def _adds_nothing(text: str, said: set[str]) -> bool:

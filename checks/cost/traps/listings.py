@@ -42,14 +42,18 @@ def dropped_agents(scene: Scene) -> Iterator[Finding]:
 def shadowed_definitions(scene: Scene) -> Iterator[Finding]:
     for entry in scene.definitions:
         is_override = entry.kind == "agent" and entry.scope == "user"
-        if entry.rival is None or (is_override and scene.repository.contains(entry.rival)):
+        rival = entry.rival
+        if entry.obstacle != "shadowed" or (
+            is_override and rival and scene.repository.contains(rival)
+        ):
             continue
+        winner = scene.repository.display(rival) if rival else "a skill of Claude Code's own"
         yield scene.finding(
             rules.SHADOWED_DEFINITION,
             entry.path,
             1,
             f"The {entry.kind} '{excerpt(entry.name)}' never loads: "
-            f"{scene.repository.display(entry.rival)} has the same name and wins.",
+            f"{winner} has the same name and wins.",
             target=excerpt(entry.name),
             tokens=scene.counter.estimate(entry.source.frontmatter.body),
         )

@@ -29,6 +29,12 @@ _LATE_FRONTMATTER = re.compile(
 _KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
 
 
+def owner_of(file: Instruction) -> Path:
+    """The directory that an instruction file or rule speaks for."""
+    parents = file.path.parents if file.kind == "rule" else file.path.parents[:1]
+    return next((at.parent for at in parents if at.name == ".claude"), file.path.parent)
+
+
 @dataclass(frozen=True)
 class Fault:
     """Frontmatter that an author wrote and the client does not get."""
@@ -73,8 +79,7 @@ class Scene:
         """Whether a file belongs to a fixture or template, which is written for another place."""
         while file.kind == "import" and file.importer:
             file = file.importer
-        owner = file.path.as_posix().rpartition("/.claude/")[0] or file.path.parent
-        return file.scope in ("project", "local") and self.is_sample_directory(Path(owner))
+        return file.scope in ("project", "local") and self.is_sample_directory(owner_of(file))
 
     def is_sample_directory(self, directory: Path) -> bool:
         start = self.repository.start
