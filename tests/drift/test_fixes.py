@@ -85,12 +85,12 @@ def test_all_other_bytes_survive(project, encode):
 
 def test_the_diff_is_exactly_the_fix(project):
     chance = random.Random(5)
-    pieces = ["alpha", "alpha alpha-x", "beta", "", "é  ", "\f", "--- a"]
+    pieces = ["alpha", "alpha alpha-x", "beta", "", "é  ", "\t", "--- a"]
     files = {
         f"{number}.md": "".join(
             chance.choice(pieces) + chance.choice(["\n", "\r\n"])
             for _ in range(chance.randrange(20))
-        ).replace("\f", "\t")
+        )
         + chance.choice(pieces[:3])
         for number in range(25)
     }
@@ -114,6 +114,11 @@ UNSAFE = {
         "aa bb cc",
     ),
     "still a typo": (config(patterns=[{"regex": "oo", "replace": "o"}]), "a.md", "nooo"),
+    "shifted columns": (
+        config(patterns=[{"regex": "teh", "replace": "the"}]),
+        "a.md",
+        f"# a{' ' * 300}teh",
+    ),
     "no default scope": (skill("a", "core"), ".claude/agents/a.md", "---\nname: a\n---\n"),
     "two licences": ({"LICENSE": MIT, "LICENSE-2": APACHE}, "README.md", "ISC — see LICENSE"),
     "claims disagree": (

@@ -110,6 +110,12 @@ def test_manuals_plans_and_test_data_do_not_speak_of_todays_tree(project, run):
     assert run("xrefs", {}).findings == []
 
 
+def test_a_link_from_the_skills_folder_is_no_drift(run):
+    files = {"skills/a/SKILL.md": "", "skills/a/references/b.md": "[c](references/c.md)"}
+    files |= {"skills/a/references/c.md": "", "docs/a.md": "[b](docs/b.md)", "docs/b.md": ""}
+    assert found(run("xrefs", files)) == [("P2", "docs/a.md", 1)]
+
+
 def test_a_marker_for_refs_also_hides_the_xref(run):
     report = run("xrefs", {"a.md": "[b](gone.md) <!-- ctxscope-ignore: broken-link -->\n"})
     assert (status(report), report.suppressed) == ("pass", 1)

@@ -19,7 +19,9 @@ _EXAMPLE_LINE = re.compile(r"\be\.g\.|example", re.IGNORECASE)
 _EXAMPLE_HEADING = re.compile(r"example|sample", re.IGNORECASE)
 
 _MAY_HOLD_ONE = re.compile(r"[\d=]|SELECT|where|Users|/home/")
-_NUMBERED = re.compile(r"(?<![\w/.-])(?:project|pipeline|board) +#?\d++(?![\w/%]|[.,-]\d)", re.I)
+_NUMBERED = re.compile(
+    r"(?<![\w/.-])(?<!\bwe )(?:project|pipeline|board) +#?\d++(?![\w/%]|[.,-]\d)", re.I
+)
 _UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.IGNORECASE)
 _QUERY = re.compile(
     r"\bSELECT\b.{1,500}?\bFROM +[A-Za-z_][\w.]*"
@@ -62,9 +64,9 @@ def check(checkout: Checkout) -> Outcomes:
             for value in _values(path, masked, terms)
             if not _is_example(checkout, path, value.line, lines[value.line - 1])
         ]
-        for number, kind, value in (
-            values if is_asked_for else _without_lessons(checkout, path, values)
-        ):
+        if not is_asked_for:
+            values = list(_without_lessons(checkout, path, values))
+        for number, kind, value in values:
             yield DriftFinding.of(
                 CONFIG_DRIVEN,
                 path,
@@ -95,13 +97,11 @@ def _shared_files(checkout: Checkout, *, plugin_only: bool) -> list[str]:
 def _terms(checkout: Checkout) -> list[Pattern]:
     runner = PatternRunner()
     patterns = [runner.compile(source) for source in checkout.rulebook.blocklist("patterns")]
-    for word in dict.fromkeys(
+    words = dict.fromkeys(
         [*checkout.config.instance_terms, *checkout.rulebook.blocklist("strings")]
-    ):
-        patterns.append(
-            runner.compile(re.escape(word), within=r"(?<!\w){}(?!\w)", ignore_case=True)
-        )
-    return patterns
+    )
+    whole = r"(?<!\w){}(?!\w)"
+    return patterns + [runner.compile(re.escape(w), within=whole, ignore_case=True) for w in words]
 
 
 def _values(path: str, text: str, terms: list[Pattern]) -> Iterator[_Value]:

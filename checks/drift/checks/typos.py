@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _LIKELY = re.compile(r"Likely '(.+?)'(?!\w)")
 
+_Patterns = list[tuple[TypoPattern, Pattern]]
+
 
 def check(checkout: Checkout) -> Outcomes:
     entries = checkout.rulebook.patterns()
@@ -53,40 +55,40 @@ def _doubled(checkout: Checkout, path: str) -> Iterator[DriftFinding]:
 
 
 def _listed(
-    checkout: Checkout, path: str, text: str, patterns: list[tuple[TypoPattern, Pattern]]
+    checkout: Checkout, path: str, text: str, patterns: _Patterns
 ) -> Iterator[DriftFinding]:
-    lines = split_lines(text)
-    prose = lines if is_yaml(path) else None
-    for entry, pattern in patterns:
-        # The raw line is tried first, so that a file without a candidate is never parsed.
-        for number in pattern.candidate_lines(text, path):
-            prose = checkout.prose(path) if prose is None else prose
-            line = prose[number - 1] if number <= len(prose) else ""
-            for match in pattern.matches(line, path):
-                if _is_excepted(entry, match[0]) or is_joined(line, *match.span()):
-                    continue
-                if not match[0].strip(MASK + " "):
-                    continue
-                seen = lines[number - 1]
-                words = excerpt(seen[match.start() : match.end()])
-                new = _correction(entry, match)
-                edit = None if new is None else Edit(number, seen, *match.span(), new)
-                yield DriftFinding.of(
-                    TYPOS,
-                    path,
-                    number,
-                    f"'{words}' matches the typo pattern {excerpt(str(entry.id or entry.regex))}.",
-                    target=words,
-                    fix=excerpt(
-                        entry.suggest or (f"Write '{new}'." if new else "Correct it."), 200
-                    ),
-                    edits=(edit,) if edit and _is_final(edit, path, patterns) else (),
-                )
+    # The raw text is tried first, so that a file without a candidate is never parsed.
+    candidates = [
+        (e, pattern, n) for e, pattern in patterns for n in pattern.candidate_lines(text, path)
+    ]
+    if not candidates:
+        return
+    lines = split_lines(text) if is_yaml(path) else checkout.document(path).lines
+    prose = lines if is_yaml(path) else checkout.prose(path)
+    for entry, pattern, number in candidates:
+        for match in pattern.matches(prose[number - 1], path) if number <= len(prose) else ():
+            if not _is_typo(entry, match):
+                continue
+            seen, new = lines[number - 1], _correction(entry, match)
+            words = excerpt(seen[match.start() : match.end()])
+            edit = None if new is None else Edit(number, seen, *match.span(), new)
+            advice = entry.suggest or (f"Write '{new}'." if new else "Correct it.")
+            yield DriftFinding.of(
+                TYPOS,
+                path,
+                number,
+                f"'{words}' matches the typo pattern {excerpt(str(entry.id or entry.regex))}.",
+                target=words,
+                fix=excerpt(advice, 200),
+                edits=(edit,) if edit and _is_final(edit, path, patterns) else (),
+            )
 
 
-def _is_excepted(entry: TypoPattern, matched: str) -> bool:
-    words = matched.casefold().split()
-    return any(words == exception.casefold().split() for exception in entry.exceptions)
+def _is_typo(entry: TypoPattern, match: "regex.Match[str]") -> bool:
+    words = match[0].casefold().split()
+    is_excepted = any(words == exception.casefold().split() for exception in entry.exceptions)
+    is_all_masked = MASK in match[0] and not match[0].strip(f"{MASK} ")
+    return not (is_excepted or is_all_masked or is_joined(match.string, *match.span()))
 
 
 def _correction(entry: TypoPattern, match: "regex.Match[str]") -> str | None:
@@ -100,16 +102,14 @@ def _correction(entry: TypoPattern, match: "regex.Match[str]") -> str | None:
     try:
         return match.expand(entry.replace)
     except (regex.error, IndexError) as error:
-        raise Unreadable(
-            f"the replacement '{excerpt(entry.replace)}' is invalid: {error}"
-        ) from error
+        cause = f"the replacement '{excerpt(entry.replace)}' is invalid: {error}"
+        raise Unreadable(cause) from error
 
 
-def _is_final(edit: Edit, path: str, patterns: list[tuple[TypoPattern, Pattern]]) -> bool:
+def _is_final(edit: Edit, path: str, patterns: _Patterns) -> bool:
     """Whether no pattern matches what the edit writes, so that a second run changes nothing."""
     line = edit.seen[: edit.start] + edit.new + edit.seen[edit.end :]
     end = edit.start + len(edit.new)
     matches = (match for _, pattern in patterns for match in pattern.matches(line, path))
-    return "\n" not in edit.new and not any(
-        m.start() < end and m.end() > edit.start for m in matches
-    )
+    is_matched = any(match.start() < end and match.end() > edit.start for match in matches)
+    return not is_matched and "\n" not in edit.new

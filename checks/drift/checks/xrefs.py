@@ -15,7 +15,7 @@ from checks.references.engine import check_references
 from checks.references.index import joined, relative
 from checks.references.past import Past
 from checks.references.report import ReferenceFinding
-from checks.references.rules import MISSING_FILE, STALE_COMMAND
+from checks.references.rules import LINK_FROM_WRONG_BASE, MISSING_FILE, STALE_COMMAND
 from checks.sources.files import split_lines
 
 _PATH = re.compile(r"@?([^#?:]*)")
@@ -40,8 +40,9 @@ def check(checkout: Checkout) -> Outcomes:
     checkout.gaps += checked.not_measured
     if not checked.references:
         raise NotApplicable("no document refers to a file or command")
-    proved = [finding for finding in checked.findings if _is_proved(checkout, finding)]
-    everything = checked.findings + checked.unverified
+    faults = [finding for finding in checked.findings if not _is_from_skill(checkout, finding)]
+    proved = [finding for finding in faults if _is_proved(checkout, finding)]
+    everything = faults + checked.unverified
     # A reference that the repository hides from `refs`, under that audit's rule, stays hidden.
     shown = repository.conclude(
         Report(audit="refs", findings=everything if checkout.config.xrefs_strict else proved)
@@ -62,6 +63,12 @@ def check(checkout: Checkout) -> Outcomes:
     unverified = len(everything) - len(proved)
     total = counted(checked.references, "reference")
     yield Note(f"{total}; {unverified:,} unverified.", unverified)
+
+
+def _is_from_skill(checkout: Checkout, finding: ReferenceFinding) -> bool:
+    """A skill's files may spell their links from the skill's folder, and agents follow them."""
+    documents = checkout.repository.derived(Documents)
+    return finding.rule == LINK_FROM_WRONG_BASE.id and bool(documents.source(finding.path).skill)
 
 
 def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
