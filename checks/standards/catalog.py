@@ -37,6 +37,12 @@ class Standard:
     def name(self) -> str:
         return self.filename.removesuffix(".md")
 
+    @property
+    def is_described(self) -> bool:
+        """Whether it has the frontmatter of a standard."""
+        fields = fields_of(self.document) if self.document else {}
+        return "title" in fields and "description" in fields
+
     def governs(self, path: str) -> bool:
         return any(claims(declaration, path) for declaration in self.applies_to)
 
@@ -55,9 +61,7 @@ def bundled_standard(filename: str) -> Standard:
 def is_adopted(repository: Repository) -> bool:
     """Whether the repository has a standard of its own, and not merely a folder of that name."""
     return any(
-        standard.document is not None
-        and bool(standard.applies_to)
-        and (bool(standard.bans) or {"title", "description"} <= fields_of(standard.document).keys())
+        standard.applies_to and (standard.bans or standard.is_described)
         for standard in repository.derived(_own_standards)
     )
 
@@ -101,6 +105,11 @@ def _own_standards(repository: Repository) -> list[Standard]:
     for folder in _FOLDERS:
         for filename in _filenames(repository.root / folder):
             paths.setdefault(filename, f"{folder}/{filename}")
+    # One that git still tracks is missing, not retired, unless another stands in for it.
+    for path in sorted(repository.listing.deleted):
+        folder, _, filename = path.rpartition("/")
+        if folder in _FOLDERS and _is_standard(filename) and not (BUNDLED / filename).exists():
+            paths.setdefault(filename, path)
     return [_own(repository, filename, path) for filename, path in paths.items()]
 
 
@@ -110,8 +119,11 @@ def _filenames(folder: Path) -> list[str]:
         names = sorted(os.listdir(folder))
     except OSError:
         return []
-    names = [name for name in names if name.endswith(".md") and name != "index.md"]
-    return [name for name in names if not os.path.isdir(folder / name)]
+    return [name for name in names if _is_standard(name) and not os.path.isdir(folder / name)]
+
+
+def _is_standard(filename: str) -> bool:
+    return filename.endswith(".md") and filename != "index.md"
 
 
 def _own(repository: Repository, filename: str, path: str) -> Standard:

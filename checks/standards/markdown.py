@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from checks.core.errors import Refusal, Unreadable
@@ -11,13 +10,7 @@ from checks.core.text import counted, excerpt
 from checks.sources.repository import Repository
 from checks.standards import rules
 from checks.standards.bans import as_sets
-from checks.standards.catalog import (
-    BASE_STANDARD,
-    Standard,
-    bundled_standard,
-    catalog,
-    catalog_gaps,
-)
+from checks.standards.catalog import BASE_STANDARD, Standard, bundled_standard, catalog
 from checks.standards.reading import read_document, require_git, same_file, second_routes
 from checks.standards.report import (
     BanFinding,
@@ -30,7 +23,6 @@ from checks.standards.report import (
     Totals,
 )
 from checks.standards.scan import scan
-from checks.standards.scope import EVERY_FILE
 from checks.standards.selection import select
 from checks.standards.structure import CHECKPOINTS, measure
 
@@ -45,10 +37,10 @@ def audit_markdown(repository: Repository, options: MarkdownOptions) -> Markdown
     repeats = second_routes(repository, selected)
     paths = [path for path in selected if path not in repeats]
     standards, gaps = _ban_sources(repository)
-    entries, findings, unscanned = [], [], 0
+    bans = tuple(ban for standard in standards for ban in standard.bans)
+    entries, findings = [], []
     for done, path in enumerate(paths):
         repository.progress("Measuring Markdown", done, len(paths))
-        bans = tuple(ban for source in standards if source.governs(path) for ban in source.bans)
         try:
             document = read_document(repository, path)
             findings += scan(path, document, bans)
@@ -57,17 +49,13 @@ def audit_markdown(repository: Repository, options: MarkdownOptions) -> Markdown
             continue
         entries.append(measure(path, document))
         findings += _advice(entries[-1])
-        unscanned += not bans
-    if unscanned:
-        what = f"banned terms in {counted(unscanned, 'file')}"
-        gaps.append(NotMeasured(what=what, reason="no standard that bans a term applies there"))
     gaps.append(NotMeasured(what="phrases and voice", reason="they need a reader's judgment"))
     report = MarkdownReport(
         findings=findings,
         not_measured=gaps,
-        files=len(entries),
+        files=[entry.path for entry in entries],
         unmatchedPaths=unmatched,
-        bans=as_sets(ban for standard in standards for ban in standard.bans),
+        bans=as_sets(bans),
         bundled=[standard.filename for standard in standards if standard.path is None],
         checkpoints=CHECKPOINTS,
         skipped=[same_file(link, first) for link, first in repeats.items()],
@@ -85,16 +73,15 @@ def _nothing_selected(unmatched: list[str]) -> str:
 def _ban_sources(repository: Repository) -> tuple[list[Standard], list[NotMeasured]]:
     """The repository's standards that ban something, or else the bundled one."""
     own = [standard for standard in catalog(repository) if standard.path is not None]
-    gaps = list(catalog_gaps([standard for standard in own if standard.bans or standard.problem]))
+    gaps = [NotMeasured(what=s.path or s.filename, reason=s.problem) for s in own if s.problem]
     sources = []
     for standard in (standard for standard in own if standard.bans):
-        if standard.applies_to:
+        # A style guide for code, in a folder of the same name, may well say "Do not use `any`".
+        if standard.applies_to or standard.filename == BASE_STANDARD or standard.is_described:
             sources.append(standard)
-        elif standard.filename == BASE_STANDARD:
-            sources.append(replace(standard, applies_to=(EVERY_FILE,)))
         else:
-            what = f"the bans of {standard.path}"
-            gaps.append(NotMeasured(what=what, reason="its `## Scope` names no path"))
+            reason = "it has neither a `## Scope` nor the frontmatter of a standard"
+            gaps.append(NotMeasured(what=f"the bans of {standard.path}", reason=reason))
     if sources:
         return sources, gaps
     bundled = bundled_standard(BASE_STANDARD)
@@ -143,7 +130,7 @@ def _summed_up(report: MarkdownReport) -> MarkdownReport:
     )
     return report.model_copy(
         update={
-            "headline": _headline(report.files, totals),
+            "headline": _headline(len(report.files), totals),
             "totals": totals,
             "terms": [TermCount(term=term, hits=count) for term, count in terms.most_common()],
             "entries": [e.model_copy(update={"bans": hits[e.path]}) for e in report.entries],

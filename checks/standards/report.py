@@ -183,7 +183,7 @@ class TermCount(Model):
 class MarkdownReport(Report):
     audit: str = "markdown"
     findings: Sequence[BanFinding] = ()
-    files: int
+    files: Sequence[str]
     unmatched_paths: Sequence[str] = Field(default=(), alias="unmatchedPaths")
     totals: Totals | None = None
     terms: Sequence[TermCount] = ()

@@ -68,11 +68,11 @@ UNREADABLE_STANDARD = Rule(
     gates=True,
     summary="A standard is missing or cannot be read, so its files went unchecked.",
     why="""
-        The standard is a dead link, leads outside the repository, is not text or may not be read.
-        The finding is against each changed file that its last committed version claims. Where
-        there is no such version, it is against the standard itself.
+        The standard is gone from the working tree though git tracks it, is a dead link, leads
+        outside the repository or is not text. The finding is against each changed file that its
+        last committed version claims, or without such a version against the standard itself.
     """,
-    fix="Restore the standard as a readable file inside the repository, or remove it.",
+    fix="Restore it as a readable file inside the repository, or retire it with `git rm`.",
 )
 HEAVY_BULLET = Rule(
     id="heavy-bullet",

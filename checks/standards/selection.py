@@ -70,10 +70,9 @@ def _inside(repository: Repository, path: Path) -> str | None:
 
 def _globbed(paths: list[str], pattern: str) -> list[str]:
     from wcmatch import glob  # Slow to import, and the shell expands most globs.
-    from wcmatch._wcparse import PatternLimitException
 
     flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
     try:
         return glob.globfilter(paths, [pattern, f"{pattern}/**"], flags=flags)
-    except PatternLimitException as error:
-        raise Refusal(f"The glob '{excerpt(pattern)}' expands to too many patterns.") from error
+    except Exception as error:  # The class of its error for too many braces is private.
+        raise Refusal(f"The glob '{excerpt(pattern)}' cannot be used: {error}.") from error

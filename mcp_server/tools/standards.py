@@ -77,6 +77,7 @@ TOOLS = (
         layout=Layout(
             rows={
                 "findings": 20,
+                "files": 0,
                 "entries": 0,
                 "bans.characters": 30,
                 "bans.words": 30,

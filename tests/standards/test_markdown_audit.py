@@ -19,7 +19,7 @@ def read(record):
 def test_every_listed_file_is_read_but_deleted_ones(tree):
     expected = ["a.md", "docs/b.md", "docs/deep/c.md", "docs2/[id].md", "index.md", "new.md"]
     record = tree.record("markdown")
-    assert (read(record), record["files"]) == (expected, 6)
+    assert (read(record), record["files"]) == (expected, expected)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_arguments_that_match_nothing_are_reported(tree):
 def test_an_argument_may_lead_to_another_repository(tree):
     elsewhere = Project(tree.base, "elsewhere")
     assert read(elsewhere.record("markdown", "../repo/docs/*.md")) == ["docs/b.md"]
-    assert elsewhere.record("markdown", tree.root)["files"] == 6
+    assert len(elsewhere.record("markdown", tree.root)["files"]) == 6
 
 
 @pytest.mark.parametrize("arguments", [[], ["nope"], ["{1..99999}.md"]])
@@ -97,12 +97,11 @@ def test_many_hits_are_summed_by_term(project):
     assert ";         60  ██" in output and "and 40 more" in output
 
 
-def test_the_repositorys_bans_replace_the_usual_ones_within_their_scope(project):
+def test_the_repositorys_bans_replace_the_usual_ones_in_the_whole_tree(project):
     project.write({"standards/docs.md": standard("Governs `docs/`.", words=["maybe"])})
     record = project.write(dict.fromkeys(["docs/a.md", "b.md"], "just maybe\n")).record("markdown")
-    assert hits(record) == [("docs/a.md", 1, "maybe")]
+    assert hits(record) == [("b.md", 1, "maybe"), ("docs/a.md", 1, "maybe")]
     assert record["bans"]["emptySets"] == ["characters", "spellings"]
-    assert record["not_measured"][0]["what"] == "banned terms in 2 files"
 
 
 @pytest.mark.parametrize(
@@ -110,6 +109,7 @@ def test_the_repositorys_bans_replace_the_usual_ones_within_their_scope(project)
     [
         ("markdown.md", standard("An attribute standard."), "just"),
         ("markdown.md", "## Language\n\n- Do not use `any`\n", "any"),
+        ("prose.md", "---\ntitle: a\ndescription: b\n---\n## Language\n- Do not use `any`", "any"),
         ("typescript.md", "## Language\n\n- Do not use `any`\n", "just"),
     ],
 )
@@ -128,7 +128,7 @@ def test_m10_a_suppressed_hit_leaves_the_entries_and_the_verdict(project):
 def test_g6_a_link_is_not_counted_twice_and_a_bad_file_costs_only_itself(project):
     project.write({"AGENTS.md": "just\n", "bad.md": b"\0"})
     record = project.link("CLAUDE.md", "AGENTS.md").link("loop.md", "loop.md").record("markdown")
-    assert (hits(record), record["files"]) == ([("AGENTS.md", 1, "just")], 1)
+    assert (hits(record), record["files"]) == ([("AGENTS.md", 1, "just")], ["AGENTS.md"])
     assert record["skipped"] == [{"path": "CLAUDE.md", "reason": "the same file as AGENTS.md"}]
     assert [gap["what"] for gap in record["not_measured"]][:2] == ["bad.md", "loop.md"]
 
@@ -146,4 +146,4 @@ def test_g6_a_link_is_not_counted_twice_and_a_bad_file_costs_only_itself(project
 async def test_p4_the_tools_arguments(tree, arguments, files):
     async with tree.client() as client:
         result = await client.call_tool("audit_markdown", arguments)
-    assert result.structured_content["files"] == files
+    assert f" in {files} Markdown file" in result.structured_content["headline"]

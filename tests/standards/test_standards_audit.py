@@ -216,6 +216,20 @@ def test_an_unreadable_standard_is_a_finding_against_each_of_its_files(project):
     ]
 
 
+def test_a_standard_is_missing_until_git_is_told_of_its_removal(project):
+    docs, base = standard("Governs `docs/`."), standard("An attribute standard.")
+    branched(project, {"standards/docs.md": docs, "standards/markdown.md": base})
+    project.write({"docs/a.md": "a\n", "b.md": "a\n"})
+    for name in ("docs.md", "markdown.md"):
+        (project.root / "standards" / name).unlink()
+    record = project.record("standards")
+    [finding] = record["findings"]
+    assert (finding["rule"], finding["path"]) == ("unreadable-standard", "docs/a.md")
+    assert record["bundled"] == ["markdown.md"]
+    project.git("rm", "-q", "standards/docs.md")
+    assert project.record("standards")["verdict"] == NO_VIOLATIONS
+
+
 @pytest.mark.parametrize(("name", "against"), [("markdown", "a.md"), ("x", "standards/x.md")])
 def test_a_standard_that_is_a_dead_link(project, name, against):
     branched(project.link(f"standards/{name}.md", "gone.md")).write({"a.md": "a\n"})
