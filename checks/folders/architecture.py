@@ -4,16 +4,17 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from checks.core.errors import Refusal, Unreadable
 from checks.core.report import Finding
 from checks.core.text import counted
 from checks.folders import rules
 from checks.folders.provenance import ISO_DATE
-from checks.folders.reading import exists, headings, read_document
+from checks.folders.reading import exists, headings
 from checks.folders.report import Allowances, Architecture, Decision
 from checks.sources.markdown import Document, Span
+from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
 
 _NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -53,7 +54,7 @@ def measure_record(repository: Repository, base: str) -> Architecture | None:
     if not os.path.exists(repository.root / path):
         return None
     try:
-        document = read_document(repository, path)
+        document = quotable_document(repository, path)
     except Unreadable as error:
         raise UnreadableRecord(f"{path} cannot be read: {error}.") from error
     decisions = list(_decisions(repository, document))
@@ -91,8 +92,8 @@ def _stated(phrase: re.Pattern[str], text: str) -> int | None:
 def _decisions(repository: Repository, document: Document) -> Iterator[Decision]:
     # Blanks of equal length stand in for the dates, so that the spans' offsets stay true.
     undated = ISO_DATE.sub(lambda date: " " * len(date[0]), document.text)
-    line_starts = [0, *accumulate(len(line) + 1 for line in document.lines)]
-    code = [s for block in document.blocks for s in document.spans(block) if s.kind == "code"]
+    line_starts = document.line_starts
+    code = document.code_spans(document.blocks)
     code_starts = [span.start for span in code]
     borders = [heading for heading in headings(document) if heading[1] in (2, 3)]
     for (line, level, title), (next_line, _, _) in pairwise([*borders, (len(line_starts), 2, "")]):

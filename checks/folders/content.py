@@ -10,10 +10,10 @@ from checks.folders import rules
 from checks.folders.entries import entry_findings, measure_entry, missing_sections, section_finding
 from checks.folders.indexes import absent_fields, check_index
 from checks.folders.narration import PRONOUNS_HEADING, VERBS_HEADING, find_vocabulary
-from checks.folders.reading import read_document
 from checks.folders.report import Entry, IndexDrift, MissingSections, Vocabulary
 from checks.folders.scope import INDEX, Folder, Scope
 from checks.sources.markdown import Document
+from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
 
 _NO_VOCABULARY = NotMeasured(
@@ -69,7 +69,7 @@ def _add_entries(repository: Repository, folder: Folder, content: Content, total
 
 def _read(repository: Repository, path: str, content: Content) -> Document | None:
     try:
-        return read_document(repository, path)
+        return quotable_document(repository, path)
     except Unreadable as error:
         content.gaps.append(NotMeasured(what=path, reason=str(error)))
         return None

@@ -24,14 +24,13 @@ from checks.folders.report import (
 from checks.folders.scope import Folder
 from checks.folders.stubs import is_stub
 from checks.sources.markdown import Document
-from checks.sources.markdown.visible import RENDER_WIDTH, height
+from checks.sources.markdown.visible import DELIMITER_ROW, RENDER_WIDTH, height
 
 LONG_ENTRY_LINES = 150
 REQUIRED_SECTIONS = ("Overview", "Layout")
 
 _CATALOG_ROWS = 6
 _CATALOG_PERCENT = 60
-_DELIMITER_ROW = re.compile(r"(?=.*-)[\s:|-]+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _CODE_OR_LINK = re.compile(r"`[^`]++`|\[[^\[\]]++\]\([^()]++[()]")
 _HISTORY = {"date": "The date", "change": "The change number", "release": "The release number"}
@@ -125,7 +124,7 @@ def _catalog_tables(document: Document) -> Iterator[CatalogTable]:
     for is_piped, run in groupby(body_lines(document), lambda row: row[1].lstrip()[:1] == "|"):
         rows = list(run) if is_piped else []
         for at, ((number, _), (_, below)) in enumerate(pairwise(rows)):
-            if _DELIMITER_ROW.fullmatch(below):
+            if DELIMITER_ROW.fullmatch(below):
                 cells = [_CELL_BORDER.split(row, 2)[1] for _, row in rows[at + 2 :]]
                 named = sum(bool(_CODE_OR_LINK.search(cell)) for cell in cells)
                 if len(cells) >= _CATALOG_ROWS and named * 100 >= len(cells) * _CATALOG_PERCENT:
@@ -134,9 +133,8 @@ def _catalog_tables(document: Document) -> Iterator[CatalogTable]:
 
 
 def _bare_references(document: Document, folder: Folder, own: str) -> Iterator[BareReference]:
-    for block in document.blocks:
-        if ".md" in block.text or block.cells:
-            for span in document.spans(block):
-                is_sibling = span.kind == "code" and span.text in folder.entries
-                if is_sibling and span.text != own and not excuse_on(document.lines[span.line - 1]):
-                    yield BareReference(line=span.line, name=span.text)
+    blocks = (block for block in document.blocks if ".md" in block.text or block.cells)
+    for span in document.code_spans(blocks):
+        is_sibling = span.text in folder.entries and span.text != own
+        if is_sibling and not excuse_on(document.lines[span.line - 1]):
+            yield BareReference(line=span.line, name=span.text)

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from checks.core.config.folders import DEFAULT_BASE
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
-from checks.folders.reading import body_lines, headings, read_document
+from checks.folders.reading import body_lines
 from checks.folders.report import Narration, Vocabulary
 from checks.sources.markdown import Document
+from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
 
 PRONOUNS_HEADING = "Narration pronouns"
@@ -27,7 +28,7 @@ def find_vocabulary(
         try:
             if PRONOUNS_HEADING not in repository.text(path):
                 continue
-            document = read_document(repository, path)
+            document = quotable_document(repository, path)
         except Unreadable as error:
             gaps.append(NotMeasured(what=path, reason=str(error)))
             continue
@@ -67,13 +68,7 @@ def _rule_files(repository: Repository, base: str) -> Iterator[str]:
 
 
 def _terms(document: Document, title: str) -> list[str]:
-    sections = [(line, text) for line, level, text in headings(document) if level == 2]
-    start = next((line for line, text in sections if text == title), None)
-    if start is None:
-        return []
-    end = next((line for line, _ in sections if line > start), len(document.lines) + 1)
-    blocks = (block for block in document.blocks if start < block.line < end)
-    spans = (span for block in blocks for span in document.spans(block) if span.kind == "code")
+    spans = document.code_spans(document.section(title))
     return list(dict.fromkeys(filter(None, (span.text.strip() for span in spans))))
 
 

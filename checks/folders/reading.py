@@ -4,19 +4,10 @@ import os
 import posixpath
 import re
 
-from checks.core.errors import Unreadable
 from checks.sources.markdown import Document
 from checks.sources.repository import Repository
 
 _HEADING = re.compile(r"(#{1,6})\s+(\S.*)")
-
-
-def read_document(repository: Repository, path: str) -> Document:
-    """Raises `Unreadable`, also for a link to a file that no report may quote."""
-    document = repository.document(path)
-    if not repository.may_quote(path):
-        raise Unreadable("it is an environment file")
-    return document
 
 
 def body_lines(document: Document) -> list[tuple[int, str]]:

@@ -69,11 +69,10 @@ def _audit(
             repository.root / root, repository.environment, repository.progress, as_root=True
         )
         report = audit_folders(seeds, options, repository.config.folders)
+    except UnreadableRecord as error:
+        return Template(root=root, outcome="failed", reason=str(error)), None
     except Refusal as error:
-        is_broken = isinstance(error, UnreadableRecord)
-        return Template(
-            root=root, outcome="failed" if is_broken else "refused", reason=str(error)
-        ), None
+        return Template(root=root, outcome="refused", reason=str(error)), None
     except Exception as error:  # Whatever breaks in one template, the others are still audited.
         reason = f"{type(error).__name__}: {excerpt(str(error))}"
         return Template(root=root, outcome="failed", reason=reason), None
@@ -99,16 +98,12 @@ def _outcome_findings(template: Template) -> Iterator[Finding]:
 
 def _shipped_markers(repository: Repository, root: str) -> Iterator[Finding]:
     message = "The template ships a marker that excuses citations."
-    for file in repository.listing.files:
-        if file.startswith(f"{root}/"):
-            with suppress(Unreadable):  # The citation scan names it.
-                for number, line in enumerate(
-                    split_lines(text_holding(repository, file, MARKER_WORD)), 1
-                ):
-                    if excuse_on(line):
-                        yield Finding.of(
-                            rules.TEMPLATE_MARKER, file, number, message, target="marker"
-                        )
+    for file in (file for file in repository.listing.files if file.startswith(f"{root}/")):
+        with suppress(Unreadable):  # The citation scan names it.
+            lines = split_lines(text_holding(repository, file, MARKER_WORD))
+            for number, line in enumerate(lines, 1):
+                if excuse_on(line):
+                    yield Finding.of(rules.TEMPLATE_MARKER, file, number, message, target="marker")
 
 
 def _with_verdicts(report: TemplatesReport, entries: int) -> TemplatesReport:

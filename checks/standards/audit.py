@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from checks.core.errors import Refusal, Unreadable
 from checks.core.report import NotMeasured
 from checks.core.text import counted
+from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
 from checks.standards import rules
 from checks.standards.bans import as_sets
 from checks.standards.catalog import BASE_STANDARD, Standard, catalog, catalog_gaps
 from checks.standards.changed import ChangedFiles, changed_files
-from checks.standards.reading import read_document, require_git, same_file, second_routes
+from checks.standards.reading import require_git, same_file, second_routes
 from checks.standards.report import (
     AuditedFile,
     BanFinding,
@@ -60,7 +61,7 @@ def _checked(repository: Repository, changes: ChangedFiles) -> StandardsReport:
         repository.progress("Checking standards", done, len(mapped))
         bans = tuple(ban for standard in governing for ban in standard.bans)
         try:
-            findings += scan(path, read_document(repository, path), bans)
+            findings += scan(path, quotable_document(repository, path), bans)
         except Unreadable as error:
             gaps.append(NotMeasured(what=path, reason=str(error)))
             continue

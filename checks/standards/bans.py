@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from checks.sources.markdown import Document
 from checks.standards.report import BanKind, BanSets
-from checks.standards.scope import section
 
 _PROHIBITION = "- Do not use "
 _SPELLING = "- Use American English spelling"
@@ -44,13 +43,13 @@ def as_sets(bans: Iterable[Ban]) -> BanSets:
 
 def _bullets(document: Document, title: str, opening: str) -> Iterator[list[str]]:
     """The code spans of each unindented bullet that opens so."""
-    for block in section(document, title):
+    for block in document.section(title):
         # A no-break space after its dash makes a bullet part of the one above, for CommonMark.
         numbers = range(block.line, block.end_line + 1)
         starts = [number for number in numbers if _BULLET.match(document.lines[number - 1])]
         bullets: dict[int, list[str]] = {start: [] for start in starts}
-        for span in document.spans(block) if starts else ():
-            if span.kind == "code" and span.line >= starts[0]:
+        for span in document.code_spans([block]) if starts else ():
+            if span.line >= starts[0]:
                 bullets[starts[bisect_right(starts, span.line) - 1]].append(span.text)
         for start, spans in bullets.items():
             if " ".join(document.lines[start - 1].split()).startswith(opening):

@@ -11,9 +11,10 @@ from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
 from checks.sources.files import decode, read_bytes
 from checks.sources.markdown import Document
+from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
 from checks.standards.bans import Ban, declared_bans
-from checks.standards.reading import fields_of, read_document
+from checks.standards.reading import fields_of
 from checks.standards.report import CatalogEntry, CatalogReport
 from checks.standards.scope import EVERY_FILE, claims, declared_paths
 
@@ -127,7 +128,7 @@ def _is_standard(filename: str) -> bool:
 
 
 def _own(repository: Repository, filename: str, path: str) -> Standard:
-    standard = _loaded(filename, path, lambda: read_document(repository, path))
+    standard = _loaded(filename, path, lambda: quotable_document(repository, path))
     if standard.problem is None:
         return standard
     applies_to = _committed_scope(repository, path)

@@ -8,8 +8,9 @@ from checks.core.errors import Refusal, Unreadable
 from checks.core.text import excerpt
 from checks.sources.changes import changed_since, merge_base
 from checks.sources.git import Git
+from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
-from checks.standards.reading import fields_of, read_document
+from checks.standards.reading import fields_of
 from checks.standards.report import Baseline, Skipped
 
 _SKILL_REFERENCE = re.compile(r"(?:^|/)skills/[^/]+/references/")
@@ -64,4 +65,4 @@ def _reason_to_skip(repository: Repository, path: str, ignored: frozenset[str]) 
 
 
 def _fields(repository: Repository, path: str) -> dict[str, str]:
-    return fields_of(read_document(repository, path))
+    return fields_of(quotable_document(repository, path))

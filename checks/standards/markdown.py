@@ -7,11 +7,12 @@ from pathlib import Path
 from checks.core.errors import Refusal, Unreadable
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
+from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
 from checks.standards import rules
 from checks.standards.bans import as_sets
 from checks.standards.catalog import BASE_STANDARD, Standard, bundled_standard, catalog
-from checks.standards.reading import read_document, require_git, same_file, second_routes
+from checks.standards.reading import require_git, same_file, second_routes
 from checks.standards.report import (
     BanFinding,
     BanHit,
@@ -42,7 +43,7 @@ def audit_markdown(repository: Repository, options: MarkdownOptions) -> Markdown
     for done, path in enumerate(paths):
         repository.progress("Measuring Markdown", done, len(paths))
         try:
-            document = read_document(repository, path)
+            document = quotable_document(repository, path)
             findings += scan(path, document, bans)
         except Unreadable as error:
             gaps.append(NotMeasured(what=path, reason=str(error)))

@@ -1,4 +1,4 @@
-"""Reads the documents that the two audits work on, and their frontmatter."""
+"""What the two audits need of a repository: git, frontmatter, and links to the same file."""
 
 import os
 import re
@@ -19,16 +19,6 @@ def require_git(repository: Repository) -> Git:
         problem = repository.git_problem
         raise Refusal(f"{repository.root}: {problem}. This audit takes its files from git.")
     return repository.git
-
-
-def read_document(repository: Repository, path: str) -> Document:
-    """Raises `Unreadable`, also for a file whose text no report may show."""
-    document = repository.document(path)
-    # Asking costs as much as reading the file, and only these two kinds can fail.
-    is_suspect = ".env" in path or os.path.islink(os.path.join(repository.root, path))
-    if is_suspect and not repository.may_quote(path):
-        raise Unreadable("it may hold secrets, like any .env file")
-    return document
 
 
 def fields_of(document: Document) -> dict[str, str]:

@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from html.entities import html5
 from itertools import groupby
 
 from checks.core.text import excerpt
 from checks.sources.markdown import Block, Document
-from checks.sources.markdown.visible import LEFTOVER_MARKUP, code_spans
+from checks.sources.markdown.visible import LEFTOVER_MARKUP, code_spans, masked
 from checks.standards import rules
 from checks.standards.bans import Ban
 from checks.standards.report import BanFinding
@@ -96,8 +96,8 @@ def _prose(document: Document, block: Block) -> str:
     markup += (found.span() for found in _CODE_ELEMENT.finditer(text))
     if block.kind == "html":
         markup += _code_in_html(text)
-    text = _hidden(text, markup)
-    return _hidden(text, _leftovers(text))
+    text = masked(text, markup, "\0")
+    return masked(text, _leftovers(text), "\0")
 
 
 def _code_in_html(text: str) -> Iterator[Stretch]:
@@ -117,15 +117,6 @@ def _leftovers(text: str) -> Iterator[Stretch]:
     for found in _ENTITY.finditer(text):
         if found[1] is None or found[1] in html5:
             yield found.span()
-
-
-def _hidden(text: str, stretches: Iterable[Stretch]) -> str:
-    pieces, position = [], 0
-    for start, end in sorted(stretches):
-        if end > position:
-            pieces += [text[position:start], "\0" * (end - max(start, position))]
-            position = end
-    return "".join(pieces) + text[position:]
 
 
 def _finding(path: str, document: Document, offset: int, ban: Ban) -> BanFinding:

@@ -2,7 +2,6 @@
 
 import glob
 import re
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -16,18 +15,8 @@ _GOVERNS_ATTRIBUTE = re.compile(r"\bgoverns (?:[\w-]+ ){0,3}attribute\b")
 _PLACEHOLDER = re.compile(r"<[^<>]+>")
 
 
-def section(document: Document, title: str) -> Iterator[Block]:
-    """The blocks between each `## title` and the next heading of that level or above."""
-    inside = False
-    for block in document.blocks:
-        if block.kind == "heading" and block.level <= 2 and not block.containers:
-            inside = block.level == 2 and block.text.strip() == title
-        elif inside:
-            yield block
-
-
 def scope_statement(document: Document) -> Block | None:
-    blocks = section(document, "Scope")
+    blocks = document.section("Scope")
     return next((block for block in blocks if not block.text.lstrip().startswith("<!--")), None)
 
 
@@ -41,8 +30,7 @@ def declared_paths(document: Document) -> tuple[str, ...]:
         end = exclusions.start()
     period = _SENTENCE_END.search(document.text, start, end)
     stop = period.start() if period else end
-    spans = document.spans(statement)
-    paths = [span.text.strip() for span in spans if span.kind == "code" and span.end <= stop]
+    paths = [span.text.strip() for span in document.code_spans([statement]) if span.end <= stop]
     if any(paths):
         return tuple(dict.fromkeys(filter(None, paths)))
     whole, first = (" ".join(document.text[start:at].lower().split()) for at in (end, stop))

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Literal, cast
 
 from checks.sources.markdown import Document
-from checks.sources.markdown.visible import RENDER_WIDTH, height, visible_text
+from checks.sources.markdown.visible import DELIMITER_ROW, RENDER_WIDTH, height, visible_text
 from checks.standards.cadence import cadence_of, sentences_of
 from checks.standards.report import Checkpoints, Entry, HeavyBullet, HeavyParagraph
 
@@ -20,7 +20,6 @@ _OPENING = re.compile(
     r"\s*+(?:(?P<item>(?:[-*+]|\d+\.)\s)|(?P<heading>#{1,6}(?:\s|$))"
     r"|(?P<row>\|)|(?P<quote>>)|(?P<blank>$))"
 )
-_DELIMITER_ROW = re.compile(r"[|:\s]*-[-|:\s]*")
 
 
 @dataclass(slots=True)
@@ -115,5 +114,5 @@ def _is_short_list(lines: list[_Line]) -> bool:
 
 def _is_table(lines: list[_Line]) -> bool:
     return all(line.kind == "row" for line in lines) and any(
-        _DELIMITER_ROW.fullmatch(line.text) for line in lines
+        DELIMITER_ROW.fullmatch(line.text) for line in lines
     )

@@ -16,6 +16,11 @@ from mcp_server.render.folders import render, render_templates
 from mcp_server.render.screen import Screen
 from mcp_server.terminal import Terminal
 
+_MODES = {
+    "gate": "also gate on missing sections and index drift",
+    "citations-only": "check only citations, and pass in silence",
+}
+
 
 def configure(parser: ArgumentParser) -> None:
     add_path(parser, "the root, which holds .claude/")
@@ -27,12 +32,9 @@ def configure(parser: ArgumentParser) -> None:
         "(default: context, diagrams and wireframes, under .claude/ only)",
     )
     modes = parser.add_mutually_exclusive_group()
-    modes.add_argument(
-        "--gate", action="store_true", help="also gate on missing sections and index drift"
-    )
-    modes.add_argument(
-        "--citations-only", action="store_true", help="check only citations, and pass in silence"
-    )
+    for mode, summary in _MODES.items():
+        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=summary)
+    parser.set_defaults(mode="default")
     modes.add_argument(
         "--strip-stub", metavar="FILE", help="print FILE without its 'stub: true' line"
     )
@@ -42,21 +44,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, terminal: Terminal) -> int:
-    if arguments.templates and (arguments.citations_only or arguments.strip_stub is not None):
+    is_no_gate = arguments.mode == "citations-only" or arguments.strip_stub is not None
+    if arguments.templates and is_no_gate:
         raise Refusal("--templates always gates, so it takes no --citations-only or --strip-stub.")
     if arguments.strip_stub is not None:
         return _strip_stub(arguments.strip_stub, terminal)
     repository = terminal.open(arguments.path, as_root=True)
     if arguments.templates:
         return _show(audit_templates(repository, arguments.folder), render_templates, terminal)
-    options = FoldersOptions(
-        folders=arguments.folder,
-        mode="gate"
-        if arguments.gate
-        else "citations-only"
-        if arguments.citations_only
-        else "default",
-    )
+    options = FoldersOptions(folders=arguments.folder, mode=arguments.mode)
     return _show(audit_folders(repository, options), render, terminal)
 
 

@@ -41,7 +41,7 @@ def _leaves(
             case "plain_list":
                 inside: tuple[Container, ...] = (*containers, "list")
                 for number, text in enumerate(token["items"], line):
-                    yield Block("paragraph", number, number, inside, text, tight=True)
+                    yield Block("paragraph", number, number, inside, text)
             case "table":
                 yield from _rows(token, line, containers)
             case _:
@@ -88,6 +88,5 @@ def _leaf(token: Token, line: int, end: int, containers: tuple[Container, ...]) 
             return Block("definition", line, end, containers, text, info=token["label"])
         case "thematic_break", _:
             return Block("break", line, line, containers)
-        case kind, _:
-            text = text.rstrip("\n")
-            return Block("paragraph", line, last, containers, text, tight=kind == "block_text")
+        case _:
+            return Block("paragraph", line, last, containers, text.rstrip("\n"))

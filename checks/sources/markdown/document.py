@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
 from checks.core.errors import Unreadable
 from checks.sources.files import split_lines, with_lf
 from checks.sources.markdown.nodes import Block, Span
+from checks.sources.markdown.visible import masked
 
 MAX_MARKDOWN_CHARS = 4 * 1024 * 1024
 MAX_MARKUP_PER_BLOCK = 100_000
@@ -59,6 +60,18 @@ class Document:
     def headings(self) -> list[Block]:
         return [block for block in self.blocks if block.kind == "heading"]
 
+    def section(self, title: str) -> Iterator[Block]:
+        """The blocks between each `## title` and the next heading of that level or above."""
+        inside = False
+        for block in self.blocks:
+            if block.kind == "heading" and block.level <= 2 and not block.containers:
+                inside = block.level == 2 and block.text.strip() == title
+            elif inside:
+                yield block
+
+    def code_spans(self, blocks: Iterable[Block]) -> list[Span]:
+        return [span for block in blocks for span in self.spans(block) if span.kind == "code"]
+
     @cached_property
     def fenced_lines(self) -> frozenset[int]:
         """The lines of fenced code, the fences themselves included."""
@@ -67,13 +80,7 @@ class Document:
 
     def prose(self, filler: str = " ") -> list[str]:
         """`lines`, with `filler` over frontmatter, code, HTML markup and link destinations."""
-        pieces, position = [], 0
-        for start, end in sorted(self._not_prose()):
-            if end > position:
-                hidden = self.text[max(start, position) : end].split("\n")
-                pieces += [self.text[position:start], "\n".join(filler * len(h) for h in hidden)]
-                position = end
-        return split_lines("".join(pieces) + self.text[position:])
+        return split_lines(masked(self.text, self._not_prose(), filler))
 
     def markup(self, block: Block) -> list[tuple[int, int]]:
         """The stretches of `text` inside a block that `prose` hides."""
@@ -88,20 +95,21 @@ class Document:
 
     def extent(self, block: Block) -> tuple[int, int]:
         """The offsets in `text` at which a block's lines start and end."""
-        starts = self._line_starts
+        starts = self.line_starts
         return starts[block.line - 1], starts[min(block.end_line, len(self.lines))]
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line, from 1, and the column, from 0, of an offset in `text`."""
-        line = bisect_right(self._line_starts, offset)
-        return line, offset - self._line_starts[line - 1]
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1]
 
     @cached_property
-    def _line_starts(self) -> list[int]:
+    def line_starts(self) -> list[int]:
+        """The offset in `text` of each line, and of the one that would follow the last."""
         return [0, *accumulate(len(line) + 1 for line in self.lines)]
 
     def _not_prose(self) -> Iterator[tuple[int, int]]:
-        yield 0, self._line_starts[min(self.body_line - 1, len(self.lines))]
+        yield 0, self.line_starts[min(self.body_line - 1, len(self.lines))]
         for block in self.blocks:
             yield from self.markup(block)
 
@@ -127,7 +135,7 @@ class Document:
         def locate(offset: int) -> tuple[int, int]:
             index = min(bisect_right(starts, offset), len(columns)) - 1
             in_line = columns[index] + offset - starts[index]
-            return line + index, self._line_starts[line + index - 1] + in_line
+            return line + index, self.line_starts[line + index - 1] + in_line
 
         return parse_spans(text, self._definitions, locate)
 

@@ -21,8 +21,6 @@ class Block:
     """A fence's info string, or a link definition's label."""
     cells: tuple[str, ...] = ()
     """As many as the header has. A short row is padded, and the last cell takes any surplus."""
-    tight: bool = False
-    """Whether a paragraph is in a list whose items have no blank lines between them."""
 
 
 class Span(NamedTuple):

@@ -1,7 +1,7 @@
-"""How much room a source line takes once it is rendered. The measures of length share this."""
+"""What the audits that measure source lines share: visible text, height and table delimiters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 RENDER_WIDTH = 80
 
@@ -10,6 +10,7 @@ _DESTINATION = r"\]\((?:[^()]|\([^()]*+\))*+\)"
 _LINK = re.compile(rf"!?\[([^\[\]]*+){_DESTINATION}")
 LEFTOVER_MARKUP = re.compile(rf"{_DESTINATION}|<[^\s<>]++>")
 """A link destination, or `<…>` without spaces, whether or not CommonMark accepts it."""
+DELIMITER_ROW = re.compile(r"[|:\s]*+-[-|:\s]*+")
 
 
 def visible_text(line: str) -> str:
@@ -45,6 +46,17 @@ def code_spans(line: str) -> Iterator[tuple[int, int]]:
         if start >= position and start in closers:
             position = closers[start]
             yield start, position
+
+
+def masked(text: str, stretches: Iterable[tuple[int, int]], filler: str) -> str:
+    """`text` with `filler` over each stretch. Line ends stay, and so does every offset."""
+    pieces, position = [], 0
+    for start, end in sorted(stretches):
+        if end > position:
+            hidden = text[max(start, position) : end].split("\n")
+            pieces += [text[position:start], "\n".join(filler * len(part) for part in hidden)]
+            position = end
+    return "".join(pieces) + text[position:]
 
 
 def _without_markup(text: str) -> str:
