@@ -104,7 +104,7 @@ class Documents:
 
     def source(self, path: str) -> Source:
         routes = (path, *self._aliases.get(path, ()))
-        skill = next((folder for folder in lineage(parent(path)) if folder in self._skills), None)
+        skill = self._skill_of(path)
         bundles = [self._bundle(route, skill) for route in routes]
         bundle = None if None in bundles else bundles[0]
         is_standing = path in self._loaded or any(map(_STANDING.search, routes))
@@ -149,12 +149,14 @@ class Documents:
             return True
         if self._is_plugin_part(path):
             return True
-        if not path.endswith(".md") or path.rpartition("/")[2].upper().startswith("CHANGELOG"):
-            return False
+        is_changelog = path.rpartition("/")[2].upper().startswith("CHANGELOG")
+        return path.endswith(".md") and not is_changelog and self._skill_of(path) is not None
+
+    def _skill_of(self, path: str) -> str | None:
+        skill = next((folder for folder in lineage(parent(path)) if folder in self._skills), None)
         # A skill at the root would otherwise claim every document of the repository.
-        folders = lineage(parent(path))[:-1] or [""]
-        return any(folder in self._skills for folder in folders) or (
-            "" in self._skills and path.startswith(("references/", "reference/"))
+        return (
+            skill if skill or path.startswith(("SKILL.md", "references/", "reference/")) else None
         )
 
     def _routes(self) -> Iterator[tuple[str, str]]:

@@ -55,6 +55,10 @@ class Source:
     """Whether it is copied elsewhere before use, so that its links start from there."""
     document: Document | None = None
 
+    def owns(self, path: str) -> bool:
+        """Whether a path lies in its own skill or bundle."""
+        return any(home and is_under(path, home) for home in (self.skill, self.bundle))
+
     def may_mean(self, path: str) -> bool:
         """A shipped document means its user's project, unless the path lies in what is shipped."""
         if self.bundle is None:

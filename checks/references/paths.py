@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from checks.references.absence import absence_evidence
 from checks.references.candidates import displaced_paths, removed_paths
-from checks.references.index import is_glob, joined
+from checks.references.index import is_glob, joined, literal_part
 from checks.references.model import Checked, Mention, Source, is_under
 from checks.references.past import Fate, Past, Proof
 from checks.references.present import Present
@@ -15,6 +15,7 @@ from checks.references.wording import Wording, wording_of
 
 _MIN_RESOLVED = 3
 _MIN_RESOLVED_SHARE = 0.7
+_COMMON_NAME = re.compile(r"/(?:index|main|app|api|server|config|types|utils?|lib|mod)\.\w+$")
 _SCRIPT_IMPORT = re.compile(r"\.[cm]?js$")
 
 
@@ -41,7 +42,7 @@ class PathCheck:
         proofs = self._past.proofs({found: meant[found] for found in doubtful if meant[found]})
         for found, wording in doubtful.items():
             proof = proofs.get(found)
-            if proof and not _is_excused(found, wording, proof):
+            if proof and not (_is_excused(found, wording, proof) or self._is_chance(found, proof)):
                 self._checked.references += found not in weak
                 self._report_removed(found, proof.fate, str(proof))
             elif found not in weak and self._is_path(found):
@@ -92,6 +93,18 @@ class PathCheck:
         ignored = self._present.ignored({path for paths in places.values() for path in paths})
         return {found for found, paths in places.items() if not ignored.isdisjoint(paths)}
 
+    def _is_chance(self, found: Mention, proof: Proof) -> bool:
+        """Whether a general-purpose document only happens to name the tail of a removed path."""
+        source, fate = found.source, proof.fate
+        if source.is_standing or self.is_grounded(source) or source.owns(fate.path):
+            return False
+        is_anchored = any(
+            is_under(fate.path, joined(base, literal_part(path)) or "/")
+            for base in source.bases
+            for path in found.readings
+        )
+        return not is_anchored and (fate.is_directory or bool(_COMMON_NAME.search(fate.path)))
+
     def _report_removed(self, found: Mention, fate: Fate, evidence: str) -> None:
         if is_glob(found.target):
             finding = found.finding(STALE_PATH, "no longer matches anything", evidence=evidence)
@@ -139,6 +152,7 @@ def _is_excused(found: Mention, wording: Wording, proof: Proof) -> bool:
     if fate.is_lasting:
         return False
     # Notes, plans and data come and go, and the place for them remains.
-    is_own = any(home and is_under(fate.path, home) for home in (source.skill, source.bundle))
-    is_convention = is_bare and "/" in fate.path and not (source.is_standing or is_own)
+    is_convention = (
+        is_bare and "/" in fate.path and not (source.is_standing or source.owns(fate.path))
+    )
     return is_convention or wording.says_written_to or found.setting in ("code", "text")

@@ -61,7 +61,8 @@ _WRITTEN_TO = _pattern(r"""
     [^;|]{0,80}\b(?:to|into|in|at|as|under)(?: (?:a|an|the|new|file|directory|folder))*:?$""")
 _MADE_NEARBY = _pattern(r"\b(?:creat|generat|output|produc|new\b|add(?:ing)?\b|writ|scaffold)")
 _OPTIONAL = _pattern(r"""
-    \b(?:if|when|whether|unless|where)\b[^;,]{0,60}\b(?:exists?|present|found|missing|absent)\b
+    \b(?:if|when|whether|unless|where)\b(?:[^;,]|,(?= (?:code|or|and|,))){0,60}
+        \b(?:exists?|present|found|missing|absent)\b
     |\bif (?:any|available|there is)\b|\(optional\)|\[ -[def] |\btest -[def]\b|如果.*存在""")
 _OPTIONAL_NEARBY = _pattern(r"""
     \b(?:if|optional(?:ly)?|falls? ?back|look(?:s|ing)? for|check (?:for|whether)|planned|future
@@ -115,7 +116,7 @@ class Wording:
 
     @property
     def says_example(self) -> bool:
-        return bool(_EXAMPLE.search(self.before))
+        return bool(_EXAMPLE.search(self.before)) or self.after.lstrip("#( ").startswith("example")
 
     @property
     def hints_example(self) -> bool:

@@ -42,6 +42,12 @@ def test_scope(project):
     ]
 
 
+def test_a_skill_at_the_root_claims_only_its_own_documents(after_removing):
+    beside = dict.fromkeys(["TODO.md", "references/a.md"], "[a](gone.md)") | {"SKILL.md": "Hi."}
+    project = after_removing("src/old.py", "See `src/old.py`.", beside=beside)
+    assert paths_of(project.record("refs")) == ["CLAUDE.md", "references/a.md"]
+
+
 def test_g6_a_symlinked_document_is_reported_once_under_its_real_path(project):
     project.write({"ai/rules.md": "[a](gone.md) [b](src/b.py)\n", "src/b.py": ""})
     project.link("CLAUDE.md", "ai/rules.md").link("AGENTS.md", "ai/rules.md")

@@ -113,6 +113,7 @@ def test_every_form_of_mention(after_removing, stale, text, target):
         "## Changelog\n\n### May\n\n- Sped up `src/app/old.py`",
         "Create `src/app/old.py`, and then run `python src/app/old.py`.",
         "Read `src/app/old.py` if it exists.",
+        "Warn if `a.py`, `src/app/old.py` or `b.py` exist.",
         "Name files in lower case, e.g. `old.py`.",
         "See https://example.org/src/app/old.py and `~/src/app/old.py` or `$X/src/app/old.py`.",
         "<!-- src/app/old.py -->",
@@ -147,6 +148,11 @@ def test_a_general_agent_says_src_of_any_project(project, stale):
     (project.root / "web").mkdir()
     project.git("mv", "src", "web/src")
     assert stale(project) == []
+
+
+def test_a_common_tail_in_a_general_skill_is_chance(after_removing, stale):
+    skill = ".claude/skills/a/SKILL.md"
+    assert stale(after_removing("ffi/dart/src/api/a.rs", "Document `src/api/`.", skill)) == []
 
 
 def test_a_note_named_in_sample_output(project, stale):
