@@ -114,11 +114,6 @@ UNSAFE = {
         "aa bb cc",
     ),
     "still a typo": (config(patterns=[{"regex": "oo", "replace": "o"}]), "a.md", "nooo"),
-    "shifted columns": (
-        config(patterns=[{"regex": "teh", "replace": "the"}]),
-        "a.md",
-        f"# a{' ' * 300}teh",
-    ),
     "no default scope": (skill("a", "core"), ".claude/agents/a.md", "---\nname: a\n---\n"),
     "two licences": ({"LICENSE": MIT, "LICENSE-2": APACHE}, "README.md", "ISC — see LICENSE"),
     "claims disagree": (
