@@ -80,12 +80,12 @@ def _tolerant(source: str, first_line: int, had_crlf: bool) -> _Parsed:
     try:
         return _strict(source, first_line)
     except Unreadable as error:
+        repaired = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
         values = (entry[2].rstrip() for entry in _REPAIRABLE_ENTRY.finditer(source))
-        if had_crlf and any(map(_UNREPAIRED_WITH_CRLF.fullmatch, values)):
-            raise
-        spaced = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
+        if not (had_crlf and any(map(_UNREPAIRED_WITH_CRLF.fullmatch, values))):
+            repaired = _REPAIRABLE_ENTRY.sub(_quoted, repaired)
         try:
-            return _strict(_REPAIRABLE_ENTRY.sub(_quoted, spaced), first_line)
+            return _strict(repaired, first_line)
         except Unreadable:
             raise error from None
 

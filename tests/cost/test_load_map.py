@@ -5,6 +5,11 @@ import os
 
 import pytest
 
+from checks.claude.models import model_profile
+from checks.cost.load_map import measure_load_map
+from checks.sources.tokens import token_counter
+from tests.rig.layouts import random_layout
+from tests.rig.replay import build, open_layout
 from tests.support.load_map import load_map, loads, traps, with_frontmatter
 from tests.support.project import write_files
 
@@ -148,3 +153,18 @@ def test_nothing_is_quoted_from_outside_the_repository(project):
     result = load_map(project.write_home({f".claude/{name}": text for name, text in files.items()}))
     assert (len(result.sections), len(result.findings)) == (4, 5)
     assert "SECRET" not in repr(result)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_and_findings_are_sound_on_a_random_layout(tmp_path, seed):
+    layout, root = random_layout(seed), tmp_path.resolve()
+    build(layout, root)
+    repository = open_layout(layout, root)
+    result = measure_load_map(repository, token_counter("estimate"), model_profile())
+    rows = [(item.path, item.name) for item in result.items]
+    assert len(rows) == len(set(rows))
+    assert all(item.why and (item.chars == 0) == (item.loads == "never") for item in result.items)
+    assert result.findings
+    for finding in result.findings:
+        path = repository.root / finding.path.replace("~", str(root / "home"))
+        assert 1 <= finding.line <= path.read_bytes().count(b"\n") + 1, finding

@@ -111,6 +111,7 @@ FIRES = {
     ),
     "y3-skill": (skill("description: a\n  b: c"), "broken-skill-frontmatter", SKILL, 3),
     "y4-late-skill": ({SKILL: f"<!-- c -->\n{DESCRIBED}"}, "broken-skill-frontmatter", SKILL, 2),
+    "lone-cr": ({SKILL: DESCRIBED.replace("\n", "\r")}, "broken-skill-frontmatter", SKILL, 1),
     "unclosed": ({SKILL: "---\ndescription: D\nBody."}, "broken-skill-frontmatter", SKILL, 1),
     "list": (skill("description: [TODO: write]"), "broken-skill-frontmatter", SKILL, 2),
     "y5-hash": (skill("description: Closes ticket #4 safely"), "cut-description", SKILL, 2),

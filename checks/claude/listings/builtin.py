@@ -8,12 +8,12 @@ BUNDLED_SKILLS = {
     "simplify": 188,
     "fewer-permission-prompts": 191,
     "loop": 344,
-    "claude-api": 1186,
+    "claude-api": 1184,
     "workflow-authoring": 252,
     "run": 368,
     "plugin-authoring": 275,
 }
-"""The length of each one's line. They keep their text whatever the budget."""
+"""The width of each line, without its line breaks. They keep their text whatever the budget."""
 
 BUILTIN_PROMPTS = {"init": 67, "security-review": 90}
 """Listed last, and shrunk like any other skill."""

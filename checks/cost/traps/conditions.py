@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from checks.claude.instructions import Instruction
@@ -38,10 +39,11 @@ def unmatched_globs(scene: Scene) -> Iterator[Finding]:
             continue
         value = file.source.frontmatter.fields["paths"]
         globs = [glob for glob in written_paths(value) if not glob.startswith("!")]
-        dead = [glob for glob in globs if not _can_match(scene.repository, trigger.directory, glob)]
-        if dead and len(dead) == len(globs):
-            yield _unmatched(scene, file, dead, "so nothing triggers the rule", "P2")
-        elif misplaced := [g for g in dead if _lacks_directory(trigger.directory, g)]:
+        can_match = partial(_can_match, scene.repository, trigger.directory)
+        suspects = (glob for glob in globs if _lacks_directory(trigger.directory, glob))
+        if globs and not any(map(can_match, globs)):
+            yield _unmatched(scene, file, globs, "so nothing triggers the rule", "P2")
+        elif misplaced := [glob for glob in suspects if not can_match(glob)]:
             yield _unmatched(scene, file, misplaced, "though the rule's other globs do", "P3")
 
 
@@ -109,12 +111,22 @@ def _can_match(repository: Repository, base: Path, glob: str) -> bool:
 def _matches_listed(repository: Repository, base: Path, pattern: str) -> bool:
     repository.progress("Matching rule globs", 0, None)
     prefix = "" if base == repository.root else f"{repository.display(base)}/".lower()
-    # A glob is slow to try on every path of a large tree, and a substring search is not.
-    literals = sorted(_WILDCARD.split(pattern.lower()), key=len, reverse=True)
-    paths = (path for path in repository.derived(_lowered_paths) if literals[0] in path)
-    candidates = (path for path in paths if all(literal in path for literal in literals))
+    candidates = _paths_with(repository, _WILDCARD.split(pattern.lower()))
     matches = path_matcher([pattern])
     return any(path.startswith(prefix) and matches(path[len(prefix) :]) for path in candidates)
+
+
+def _paths_with(repository: Repository, literals: list[str]) -> Iterator[str]:
+    """A glob is slow to try on every path of a large tree, and a search for its text is not."""
+    paths = repository.derived(_lowered_paths)
+    rarest = min(filter(None, literals), key=paths.count, default="")
+    found = paths.find(rarest)
+    while 0 <= found < len(paths):
+        end = paths.index("\0", found)
+        path = paths[paths.rfind("\0", 0, found) + 1 : end]
+        if all(literal in path for literal in literals):
+            yield path
+        found = paths.find(rarest, end + 1)
 
 
 def _may_be_unlisted(repository: Repository, base: Path, patterns: tuple[str, ...]) -> bool:
@@ -137,5 +149,5 @@ def _lacks_directory(base: Path, glob: str) -> bool:
     return glob.startswith("./") or not os.path.isdir(base / fixed)
 
 
-def _lowered_paths(repository: Repository) -> list[str]:
-    return [path if path.islower() else path.lower() for path in repository.listing.files]
+def _lowered_paths(repository: Repository) -> str:
+    return "\0".join((*repository.listing.files, "")).lower()

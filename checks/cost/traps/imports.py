@@ -142,9 +142,10 @@ def _collection(found: DeadImport) -> str | None:
     if "*" in found.path.name:
         names = names_in(found.path.parent) if looks_like_path(target.replace("*", "x")) else []
         return "glob" if fnmatch.filter(names, found.path.name) else None
+    if "/" not in target or not os.path.isdir(found.path):
+        return None
     line = found.importer.source.line(found.mention.line)
-    stands_alone = line.strip(" \t\r-*") == f"@{target}"
-    return "directory" if "/" in target and stands_alone and os.path.isdir(found.path) else None
+    return "directory" if line.strip(" \t\r-*") == f"@{target}" else None
 
 
 def _meant(scene: Scene, found: DeadImport) -> Path | None:

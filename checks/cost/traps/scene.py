@@ -26,6 +26,7 @@ _SAMPLE_DIRECTORY = re.compile(
 _LATE_FRONTMATTER = re.compile(
     r"((?:\s|\ufeff|<!--.*?-->|#[^\n]*\n)*+)---[ \t\r]*\n(?=[\w-]+:)", re.DOTALL
 )
+_CR_OPENING = re.compile(r"\ufeff?---\r[\w-]+:")
 _KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
 
 
@@ -109,6 +110,9 @@ class Scene:
             keys = frozenset(_KEY.findall(frontmatter.source))
             evidence = self.quote(path, frontmatter.error.cause)
             return Fault(frontmatter.error.line or 1, "is not valid YAML", keys, evidence)
+        if _CR_OPENING.match(frontmatter.body):
+            keys = frozenset(_KEY.findall(frontmatter.body.replace("\r", "\n")))
+            return Fault(1, "ends its lines with a lone CR", keys)
         late = _LATE_FRONTMATTER.match(frontmatter.body)
         if late is None:
             return None
