@@ -9,7 +9,7 @@ from dataclasses import astuple
 import pytest
 
 from checks.core.errors import Unreadable
-from checks.sources.markdown import Document, block_parser, spans
+from checks.sources.markdown import Document, block_parser
 from checks.sources.markdown.document import MAX_MARKDOWN_CHARS, MAX_MARKUP_PER_BLOCK
 from tests.support.project import CHECKOUT
 
@@ -62,15 +62,6 @@ def test_garbage_reads_the_same_under_crlf_and_a_byte_order_mark():
         windows = "\ufeff" + text.replace("\n", "\r\n")
         assert outline(windows) == outline(text), text
         assert all_spans(Document(windows)) == all_spans(Document(text)), text
-
-
-def test_the_short_cut_for_spans_changes_nothing(monkeypatch):
-    rng = random.Random(5)
-    pieces = ["a", " ", "`", "`b`", "` c `", "&amp;", "!", "\t", "`*`", "\\"]
-    texts = ["- x" + "".join(rng.choices(pieces, k=5)) for _ in range(1000)]
-    quick = [all_spans(Document(text)) for text in texts]
-    monkeypatch.setattr(spans, "_TEXT_AND_CODE", re.compile("(?!)"))
-    assert [all_spans(Document(text)) for text in texts] == quick
 
 
 def test_the_short_cuts_for_blocks_change_nothing(monkeypatch):

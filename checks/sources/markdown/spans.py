@@ -14,7 +14,6 @@ Locate = Callable[[int], tuple[int, int]]
 """From an offset in a block's text to the line and the offset in the document."""
 
 _PLACED = frozenset({"codespan", "image", "inline_html", "linebreak", "link", "softbreak"})
-_TEXT_AND_CODE = re.compile(r"(?:[^\\`*_\[\]<\n]++|`[^` \n][^`\n]*+`(?!`))++")
 
 
 class _Parser(mistune.InlineParser):
@@ -39,19 +38,7 @@ _INLINE_PARSER = _Parser()
 
 def parse_spans(text: str, definitions: dict[str, Any], locate: Locate) -> list[Span]:
     """The spans in reading order. A link comes after the spans of its label."""
-    if _TEXT_AND_CODE.fullmatch(text):
-        return list(_text_and_code(text, *locate(0)))
     return list(_Flattener(locate).spans(_INLINE_PARSER(text, definitions), in_link=False))
-
-
-def _text_and_code(text: str, line: int, offset: int) -> Iterator[Span]:
-    """A short cut for the commonest block: one line with no markup but simple code spans."""
-    for index, part in enumerate(text.split("`")):
-        if index % 2:
-            yield Span("code", line, part, start=offset - 1, end=offset + len(part) + 1)
-        elif part:
-            yield Span("text", line, part)
-        offset += len(part) + 1
 
 
 class _Flattener:
