@@ -27,16 +27,16 @@ TOOLS = (
         arguments=ScoreArguments,
         result=ScoreReport,
         run=_score,
-        # The findings and each section's fixes repeat `errors`, `fixes` and `warnings`.
+        # The findings repeat `errors`, `fixes` and `warnings`.
         layout=Layout(
             main="fixes",
             rows={
                 "errors": 30,
-                "findings": 3,
+                "findings": 2,
                 "fixes": 25,
                 "sections": 32,
                 "sections.details": 28,
-                "sections.fixes": 0,
+                "sections.fixes": 10,
                 "next_steps": 32,
             },
         ),

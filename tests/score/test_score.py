@@ -248,5 +248,6 @@ async def test_the_tool_over_stdio(project):
     page = low.structured_content
     assert (page["pass"], len(page["sections"]), len(page["next_steps"])) == (False, 8, 8)
     assert len(compact(page)) <= 8_000 and "of 609 rows" in page["more"]["fixes"]
+    assert page["sections"][0]["fixes"][0] == page["fixes"][0]
     assert invalid.structured_content["valid"] is False
     assert [r.is_error for r in (low, invalid, absent, beyond)] == [False, False, True, True]
