@@ -105,7 +105,7 @@ BARE_REFERENCE = Rule(
 PROVENANCE = Rule(
     id="provenance-marker",
     severity="P3",
-    summary="A `context` entry holds a date, a change number or a release number.",
+    summary="A `context` entry names a day, a pull request or a version.",
     why="""These usually tell when something changed, which git already knows. A date that stamps a
         measurement is left alone.""",
     fix="Say what holds now, and leave its history to the commits.",
