@@ -2,9 +2,11 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import dropwhile, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -12,6 +14,16 @@ if TYPE_CHECKING:
 
 MAX_SCRIPT_CHARS = 100_000
 """Text past this is not read."""
+MAX_NESTING = 32
+"""Nor is what lies inside more subshells and substitutions than this."""
+
+_MAX_PIPES = 1000
+"""In a broken pipeline the parser's memory grows with the square of their number."""
+_MAX_REDIRECTIONS = 8
+_MAX_DIRECTORY_CHARS = 1024
+_CHUNK_BYTES = 256
+_MAX_PASSES = 20
+"""On some broken text the parser starts over at each character, so its reading is rationed."""
 
 
 class Word(NamedTuple):
@@ -73,7 +85,8 @@ def _destination(command: Command, directory: str | None) -> str | None:
     target = operands[0].text
     if directory is None and not target.startswith("/"):
         return None
-    return posixpath.normpath(posixpath.join(directory or "", target))
+    path = posixpath.normpath(posixpath.join(directory or "", target))
+    return path if len(path) <= _MAX_DIRECTORY_CHARS else None
 
 
 # Most command lines are words, quotes and operators alone, and need no parser.
@@ -91,7 +104,7 @@ _KEYWORDS = frozenset(
     | {"then", "until", "while"}
 )
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
-_GLOB = re.compile(r"[*?]|\[.+\]|\{.*(?:,|\.\.).*\}")
+_GLOB = re.compile(r"[*?]|\[[^][]++\]|\{(?=[^{}]*?(?:,|\.\.))[^{}]*+\}")
 _ESCAPE = re.compile(r"\\\n|\\(.)")
 _ESCAPE_IN_STRING = re.compile(r'\\\n|\\([$`"\\])')
 
@@ -140,11 +153,17 @@ class _Context(NamedTuple):
     captured: bool = False
     subshells: tuple[int, ...] = ()
 
+    @property
+    def alone(self) -> "_Context":
+        return _Context((), False, self.captured, self.subshells)
+
 
 _COMMANDS = frozenset({"command", "declaration_command", "unset_command"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 _LEAVES = frozenset({"word", "raw_string", "number", "string_content", "comment", "heredoc_body"})
+_LINE_END = re.compile(rb"(?<!\\)\n")
+_ASSIGNMENT = re.compile(rb"\w+(?:\[[^]]*\])?\+?=")
 _LITERALS = frozenset({"word", "number", "variable_name", "test_operator", "regex"})
 
 
@@ -152,36 +171,55 @@ class _Walk:
     """The syntax tree's commands. It keeps its own stack, since long `&&` chains nest deeply."""
 
     def __init__(self, script: str) -> None:
-        self._source = script.encode("utf-8", "replace")
-        self._line, self._counted = 1, 0
+        script = "|".join(script.split("|", _MAX_PIPES)[:_MAX_PIPES])
+        self._source = script.encode("utf-8", "replace") + b"\n"
+        self._line_ends = [end.start() for end in re.finditer(b"\n", self._source)]
+        self._reads_left = _MAX_PASSES * (len(self._source) // _CHUNK_BYTES + 2)
 
     def commands(self) -> list[Command]:
         from tree_sitter import Parser
 
-        found, may_nest = [], b"(" in self._source or b"`" in self._source
-        pending = [(Parser(_language()).parse(self._source + b"\n").root_node, _Context())]
+        found: list[Command] = []
+        may_nest = b"(" in self._source or b"`" in self._source
+        pending = [(Parser(_language()).parse(self._read).root_node, _Context())]
         while pending:
             node, context = pending.pop()
             kind = node.type
-            if kind in _COMMANDS and (command := self._command(node, context)):
-                found.append(command)
-            if may_nest or kind not in _COMMANDS:
+            if kind in _COMMANDS:
+                *earlier, last = self._by_line(node.children)
+                for nodes in earlier:
+                    found += self._command(nodes, context.alone)
+                found += self._command(last, context)
+            if (may_nest or kind not in _COMMANDS) and len(context.subshells) <= MAX_NESTING:
                 pending += reversed(_inner(node, context))
         return found
 
-    def _command(self, node: "Node", context: _Context) -> Command | None:
-        parts: list[Node] = []
-        redirects: list[Node] = []
-        for child in node.children:
-            (redirects if child.type in _REDIRECTS else parts).append(child)
-        while parts and parts[0].type == "variable_assignment":
-            del parts[0]
-        if not parts or parts[0].start_byte == parts[0].end_byte:
-            return None
-        command = Command(self._words(parts), self._line_at(parts[0].start_byte), [], *context[1:])
-        for redirect in (*redirects, *context.redirections):
-            self._redirect(redirect, command)
-        return command
+    def _read(self, offset: int, _point: object) -> bytes:
+        self._reads_left -= 1
+        return self._source[offset : offset + _CHUNK_BYTES] if self._reads_left > 0 else b""
+
+    def _by_line(self, nodes: list["Node"]) -> list[list["Node"]]:
+        """After a pipeline of three, the grammar can take the next lines for more arguments."""
+        lines = [nodes[:1]]
+        for before, node in pairwise(nodes):
+            if _LINE_END.search(self._source, before.end_byte, node.start_byte):
+                lines.append([])
+            lines[-1].append(node)
+        return lines
+
+    def _command(self, nodes: list["Node"], context: _Context) -> Iterator[Command]:
+        parts = list(dropwhile(self._is_assignment, (n for n in nodes if n.type not in _REDIRECTS)))
+        words = self._words(parts)
+        if words and parts[0].start_byte < parts[0].end_byte:
+            line = bisect_left(self._line_ends, parts[0].start_byte) + 1
+            command = Command(words, line, [], *context[1:])
+            for node in (*nodes, *context.redirections):
+                if node.type in _REDIRECTS:
+                    self._redirect(node, command)
+            yield command
+
+    def _is_assignment(self, node: "Node") -> bool:
+        return _ASSIGNMENT.match(self._source, node.start_byte, node.end_byte) is not None
 
     def _redirect(self, node: "Node", command: Command) -> None:
         # The grammar hangs all that follows a redirection on it: arguments, and after `<<` more.
@@ -229,17 +267,10 @@ class _Walk:
                 expands |= any(part.type != "string_content" for part in node.named_children)
             else:
                 text, expands = text + written, True
-        return Word(text, expands or _GLOB.search(bare[:1000]) is not None)
+        return Word(text, expands or _GLOB.search(bare) is not None)
 
     def _text(self, node: "Node") -> str:
         return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace")
-
-    def _line_at(self, offset: int) -> int:
-        if offset < self._counted:
-            self._line, self._counted = 1, 0
-        self._line += self._source.count(b"\n", self._counted, offset)
-        self._counted = offset
-        return self._line
 
 
 def _inner(node: "Node", context: _Context) -> list[tuple["Node", _Context]]:
@@ -248,14 +279,14 @@ def _inner(node: "Node", context: _Context) -> list[tuple["Node", _Context]]:
     children = [child for child in node.named_children if child.type not in _LEAVES]
     if not children:
         return []
-    alone = _Context((), False, context.captured, context.subshells)
+    alone = context.alone
     if kind in _SUBSTITUTIONS:
         context = _Context((), False, True, (*context.subshells, node.start_byte))
     elif kind == "subshell":
         context = context._replace(subshells=(*context.subshells, node.start_byte))
     elif kind == "redirected_statement":
         own = tuple(child for child in children if child.type in _REDIRECTS)
-        body = context._replace(redirections=own + context.redirections)
+        body = context._replace(redirections=(own + context.redirections)[:_MAX_REDIRECTIONS])
         return [(child, alone if child.type in _REDIRECTS else body) for child in children]
     elif kind in ("list", "pipeline"):
         # A redirection or a pipe after `a && b` is parsed as the list's, but is only that of `b`.

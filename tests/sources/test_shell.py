@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from checks.sources.shell import Word, following_cd, simple_commands
+from checks.sources.shell import MAX_NESTING, Word, following_cd, simple_commands
 
 
 def words_of(script):
@@ -74,7 +74,70 @@ def test_cd_is_followed_and_ends_with_its_subshell():
 def test_broken_and_deep_input_is_survived():
     assert words_of("ls a\ncat 'unclosed \ud83d")[0] == ["ls", "a"]
     assert len(simple_commands(" && ".join(["echo $a"] * 3000))) == 3000
-    assert words_of("(" + " (" * 2000 + "ls" + " )" * 2001) == [["ls"]]
+    assert words_of("( " * MAX_NESTING + "ls" + " )" * MAX_NESTING) == [["ls"]]
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("a $(", ")"), ("(a; ", ")"), ("", ")"), ("cd a;", ""), ("{ a; ", "} >x;"), ("$a{,", "")],
+)
+def test_the_result_stays_in_proportion_to_a_long_script(opening, closing):
+    count = 20_000 // len(opening + closing)
+    commands = simple_commands(f"first\n{opening * count}b{closing * count}")
+    size = sum(
+        sum(len(word.text) for word in command.words)
+        + len(command.subshells + tuple(command.redirections))
+        + len(directory or "")
+        for command, directory in following_cd(commands, "/w")
+    )
+    assert commands[0].words[0].text == "first" and size < 40 * 20_000
+
+
+def test_a_very_long_pipeline_is_read_in_part():
+    assert 900 < len(simple_commands("a $b|" * 5000)) <= 1000
+
+
+STATEMENTS = (
+    *("@ a", '@ "x\ny"', "@ 'x\n\ny' é", "@ a \\\n  b", "# c\n@", "\n@", "A=1 \\\n @", "A=1 @ a"),
+    *("@ <<E\nq\nE", "@ <<E | @\nq\nE", "@ <<-'E' && @\n\tq\n\tE", "@ &&\n@", "@ |\n @", "@ &"),
+    *("A=$(@\n@) @", "if @\nthen\n@\nfi", "for f in a\ndo @ $f\ndone", "(@\n@)", "@ $(\n@\n)"),
+    *("@ # it's", "@ `@`", "@ > o 2>&1", "case $a in\nb) @;;\nesac", "f() {\n@\n}", "@ [x]"),
+    *("@ x | @ | @", "@ x | @ y | @ -3", "@ | @ | @ > o", "@ 2>&1 | @", "@ $a", "@ a=b"),
+)
+
+
+def test_every_program_is_found_on_its_line_under_either_line_ending():
+    chance = random.Random(5)
+    for _ in range(1000):
+        script, *rest = "\n".join(chance.choices(STATEMENTS, k=chance.randint(1, 4))).split("@")
+        lines = {}
+        for number, text in enumerate(rest):
+            lines[f"p{number}"] = script.count("\n") + 1
+            script += f"p{number}{text}"
+        commands = simple_commands(script)
+        assert {command.words[0].text: command.line for command in commands} == lines, script
+        assert simple_commands(script.replace("\n", "\r\n")) == commands
+
+
+def test_any_text_is_survived_under_either_line_ending():
+    chance = random.Random(6)
+    pieces = [
+        *"()`'\"\\{}[]$#|&;<>= \n\n\0é\ud83d",
+        "<<E",
+        "E",
+        "cd ",
+        "a",
+        "if ",
+        "do ",
+        "$(",
+        "2>",
+    ]
+    for _ in range(1000):
+        script = "".join(chance.choices(pieces, k=chance.randint(1, 30)))
+        commands = simple_commands(script)
+        assert simple_commands(script.replace("\n", "\r\n")) == commands
+        for command, _ in following_cd(commands, "/w"):
+            assert 1 <= command.line <= script.count("\n") + 1, script
 
 
 def test_the_plain_reader_agrees_with_the_parser():
