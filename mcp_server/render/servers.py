@@ -48,9 +48,12 @@ def render_servers(servers: Sequence[Server], screen: Screen) -> None:
     if any(server.calls is not None for server in servers):
         columns[">calls"] = [_figure(server, server.calls) for server in servers]
     screen.table(list(columns), zip(*columns.values(), strict=True))
+    remarks: dict[str, list[str]] = {}
     for server in servers:
-        if remarks := [remark for remark in (server.note, server.decided_by) if remark]:
-            screen.note(f"{server.name}: {'; '.join(remarks)}.")
+        if remark := "; ".join(filter(None, (server.note, server.decided_by))):
+            remarks.setdefault(remark, []).append(server.name)
+    for remark, subjects in remarks.items():
+        screen.note(f"{', '.join(subjects)}: {remark}.")
     if any(server.state == "pending approval" and server.resident_tokens for server in servers):
         screen.note("A pending server costs this once approved, and always under 'claude -p'.")
     for source, label in _SOURCES.items():

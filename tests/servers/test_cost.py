@@ -94,14 +94,25 @@ def test_a_disabled_server_is_free_and_shows_what_it_would_cost(project):
         json.dumps({"jsonrpc": "2.0", "id": 1, "result": {"tools": FORTY}}),
         "\ufeff" + as_file({"tools": FORTY}).replace("\n", "\r\n"),
         as_file({"tools": FORTY}).encode("utf-16"),
+        as_file({"tools": FORTY, "next_cursor": None}).replace("inputSchema", "input_schema"),
+        json.dumps({"result": {"tools": FORTY[:9], "nextCursor": "9"}})
+        + f"\n{json.dumps({'result': {'tools': FORTY[9:]}})}\n",
     ],
-    ids=["list", "reply", "bom-crlf", "utf-16"],
+    ids=["list", "reply", "bom-crlf", "utf-16", "python-sdk", "pages"],
 )
 def test_saved_lists_in_the_forms_that_tools_write(project, content):
     configure(project, {"my.db": DB}).write({"é=1.json": content})
     record = project.record("mcp", "--tools", "my_db=é=1.json")
-    assert by_name(record)["my.db"]["tool_count"] == 40
-    assert list(gaps(record)) == ["Instructions of MCP server 'my.db'"]
+    server = by_name(record)["my.db"]
+    assert (server["tool_count"], server["instructions_tokens"], gaps(record)) == (40, None, {})
+    assert "instructions" in server["note"] and "at least" not in record["headline"]
+
+
+def test_a_saved_exchange_gives_the_instructions_too(project):
+    replies = ({"result": {"instructions": "Ask first."}}, {"result": {"tools": FORTY}})
+    configure(project, {"db": DB}).write({"l": "\n".join(map(json.dumps, replies))})
+    server = by_name(project.record("mcp", "--tools", "db=l"))["db"]
+    assert server["instructions_tokens"] > 0 and server["note"] is None
 
 
 @pytest.mark.parametrize(

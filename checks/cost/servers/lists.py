@@ -1,6 +1,7 @@
 """Tool lists that come from outside the audit: from a probe, or from a saved file."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,10 +10,13 @@ from typing import Any, Literal
 from checks.core.environment import Environment
 from checks.core.errors import Refusal, Unreadable
 from checks.core.text import excerpt
-from checks.sources.files import decode, read_bytes
+from checks.sources.files import decode, read_bytes, split_lines
 from checks.sources.json import parse_json
 
 MAX_LIST_BYTES = 32 * 1024 * 1024
+
+_WIRE_NAMES = {"input_schema": "inputSchema", "meta": "_meta", "next_cursor": "nextCursor"}
+"""The Python SDK's models spell these keys its own way when they are dumped."""
 
 
 @dataclass(frozen=True)
@@ -57,19 +61,38 @@ def read_saved_lists(assignments: Iterable[str], environment: Environment) -> di
 
 
 def _read(path: Path) -> ToolList:
-    saved = parse_json(decode(read_bytes(path, MAX_LIST_BYTES)))
-    if isinstance(saved, dict):
-        saved = saved.get("result", saved)
-    result = saved if isinstance(saved, dict) else {"tools": saved}
-    tools, instructions = result.get("tools"), result.get("instructions")
-    if not isinstance(tools, list):
+    results = [_result(value) for value in _values(decode(read_bytes(path, MAX_LIST_BYTES)))]
+    pages = [result for result in results if isinstance(result.get("tools"), list)]
+    if not pages:
         raise Unreadable('it has no "tools" list')
-    if tools and not any(isinstance(tool, dict) and "inputSchema" in tool for tool in tools):
+    tools = [_as_sent(tool) for page in pages for tool in page["tools"]]
+    if tools and not any("inputSchema" in tool for tool in tools):
         raise Unreadable('none of its tools has an "inputSchema"')
+    instructions = (result.get("instructions") for result in results)
     return ToolList(
         source="file",
         time=datetime.fromtimestamp(path.stat().st_mtime, UTC),
         tools=tools,
-        instructions=instructions if isinstance(instructions, str) else None,
-        is_partial=bool(result.get("nextCursor")),
+        instructions=next((text for text in instructions if isinstance(text, str)), None),
+        is_partial=bool(pages[-1].get("nextCursor")),
     )
+
+
+def _values(text: str) -> list[Any]:
+    """One JSON value, or one a line, as in all that a stdio server wrote."""
+    try:
+        return [parse_json(text)]
+    except Unreadable:
+        with suppress(Unreadable):
+            return [parse_json(line) for line in split_lines(text) if line.strip()]
+        raise
+
+
+def _result(value: Any) -> dict[str, Any]:
+    result = value.get("result", value) if isinstance(value, dict) else value
+    return {"tools": result} if isinstance(result, list) else _as_sent(result)
+
+
+def _as_sent(value: Any) -> dict[str, Any]:
+    fields = value.items() if isinstance(value, dict) else ()
+    return {_WIRE_NAMES.get(key) or key: item for key, item in fields}

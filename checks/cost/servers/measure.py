@@ -115,6 +115,3 @@ def _server_gaps(candidate: Candidate) -> Iterator[NotMeasured]:
         reasons.append(f"no tool list; run 'ctxscope mcp {probe} or give --tools NAME=FILE")
     if reasons:
         yield NotMeasured(what=f"MCP server '{name}'", reason="; ".join(reasons))
-    if inventory.tools is not None and inventory.instructions is None:
-        reason = 'its saved list has no "instructions" key'
-        yield NotMeasured(what=f"Instructions of MCP server '{name}'", reason=reason)

@@ -43,6 +43,8 @@ def priced(candidate: Candidate, mode: Mode, counter: TokenCounter) -> Server:
         fields |= dict.fromkeys(("if_deferred_tokens", "if_resident_tokens", "tool_count"))
     if candidate.row.starts:
         fields["decided_by"] = _override(candidate, mode)
+        if inventory.tools is not None and inventory.instructions is None:
+            fields["note"] = candidate.row.note or "any server instructions are not counted"
     else:
         fields |= {"resident_tokens": 0, "resident_tool_count": 0, "tools": []}
     return candidate.row.model_copy(update=fields)
