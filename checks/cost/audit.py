@@ -56,7 +56,7 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
         report = _with_files(report, repository, counter)
     # After suppression, so that neither speaks of a finding that the repository has hidden.
     report = repository.conclude(report)
-    levers = rank_levers(report, observe(repository, history, counter))
+    levers = rank_levers(report, observe(repository, history, counter, profile))
     return report.model_copy(update={"headline": _headline(report), "levers": levers})
 
 

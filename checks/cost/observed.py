@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from checks.claude.models import ModelProfile
 from checks.claude.transcripts import latest_snapshot
 from checks.claude.transcripts.injections import Kind
 from checks.claude.transcripts.offers import server_of
 from checks.sessions.files import file_rows
 from checks.sessions.tallies import History
-from checks.sessions.unused import SESSIONS_FOR_ADVICE, unused_rows
+from checks.sessions.unused import unused_rows
 from checks.sources.repository import Repository
 from checks.sources.tokens import TokenCounter
 
@@ -28,7 +29,9 @@ class Observed:
     """Skills and agents that enough sessions passed over to count as evidence."""
 
 
-def observe(repository: Repository, history: History, counter: TokenCounter) -> Observed | None:
+def observe(
+    repository: Repository, history: History, counter: TokenCounter, profile: ModelProfile
+) -> Observed | None:
     """None without history, which differs from a measured zero."""
     if not history.sessions:
         return None
@@ -41,7 +44,7 @@ def observe(repository: Repository, history: History, counter: TokenCounter) -> 
 
     files = file_rows(repository, history)
     reread = [row for row in files if row.verdict not in (None, "active-work")]
-    unused = (row for row in unused_rows(repository, history) if row.kind != "server")
+    unused = (row for row in unused_rows(repository, history, profile) if row.kind != "server")
     return Observed(
         schemas=_resident_schemas(repository, counter)
         + injected("server_instructions", "tool_definitions"),
@@ -51,7 +54,7 @@ def observe(repository: Repository, history: History, counter: TokenCounter) -> 
         rereads=average(sum(row.tokens for row in reread)),
         files={row.path: average(row.tokens) for row in files},
         most_reread=reread[0].path if reread else None,
-        unused=frozenset(row.name for row in unused if row.sessions >= SESSIONS_FOR_ADVICE),
+        unused=frozenset(row.name for row in unused if row.is_evidence),
     )
 
 

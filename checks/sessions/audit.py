@@ -4,13 +4,14 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import accumulate
 from typing import Any, TypeVar
 
 from checks.claude.models import ModelProfile, model_profile
 from checks.claude.transcripts import project_sessions
 from checks.claude.transcripts.offers import server_of
+from checks.claude.transcripts.records import parse_time
 from checks.core.errors import Refusal
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
@@ -44,7 +45,9 @@ _Row = TypeVar("_Row", ToolRow, ServerRow, CommandRow, ReadRow, InjectedRow, Sou
 
 def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsReport:
     """Raises `Refusal` for a date or a model that cannot be read."""
-    since = _parse_date(options.since) if options.since else None
+    since = parse_time((options.since or "").strip())
+    if options.since and since is None:
+        raise Refusal(f"'{excerpt(options.since)}' is not a date. Give one such as 2026-03-31.")
     cap = options.sessions or (None if since else DEFAULT_SESSIONS)
     profile = model_profile(options.model)
     history = session_history(repository, profile.vocabulary, cap=cap, since=since)
@@ -59,15 +62,9 @@ def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsR
     )
     if not history.sessions:
         return repository.conclude(_without_history(repository, history, window))
-    return repository.conclude(_measured(repository, history, window, profile))
-
-
-def _parse_date(text: str) -> datetime:
-    try:
-        time = datetime.fromisoformat(text.strip())
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        raise Refusal(f"'{excerpt(text)}' is not a date. Give one such as 2026-03-31.") from None
+    report = repository.conclude(_measured(repository, history, window, profile))
+    dearest_first = sorted(report.findings, key=lambda finding: -(finding.tokens or 0))
+    return report.model_copy(update={"findings": dearest_first})
 
 
 def _in_seconds(time: datetime) -> datetime:
@@ -79,7 +76,8 @@ def _without_history(repository: Repository, history: History, window: Window) -
         reason = f"this project has {counted(window.available, 'session')}, all before that date"
     else:
         folder = repository.display(repository.environment.config_dir / "projects")
-        reason = f"{folder} holds no transcript of a session started in this project"
+        which = "readable transcript" if history.not_measured else "transcript"
+        reason = f"{folder} holds no {which} of a session started in this project"
     return SessionsReport(
         headline=f"No history: {reason}.",
         window=window,

@@ -109,9 +109,10 @@ class _Judge:
     def _is_named(self, path: str) -> bool:
         name = path.rpartition("/")[2]
         spelling = name if self._name_counts[name] == 1 and "." in name else path
+        texts = [text for text in self._instructions.values() if spelling in text]
         start = r"(?<![\w.-])" if spelling != path else r"(?<![\w.-])(?<!\w/)"
-        mention = re.compile(rf"{start}{re.escape(spelling)}(?![\w/-]|\.\w)")
-        return any(map(mention.search, self._instructions.values()))
+        mention = rf"{start}{re.escape(spelling)}(?![\w/-]|\.\w)"
+        return any(re.search(mention, text) for text in texts)
 
     @cached_property
     def _name_counts(self) -> Counter[str]:

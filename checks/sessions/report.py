@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt
 from checks.core.report import Model, Report
 
 DEFAULT_SESSIONS = 50
+SESSIONS_FOR_ADVICE = 10
 
 Verdict = Literal["active-work", "split", "make-resident", "reword"]
 VERDICT_MEANINGS: dict[Verdict, str] = {
@@ -125,11 +126,15 @@ class SourceRow(InjectedRow):
 class UnusedRow(Model):
     kind: Literal["skill", "agent", "server"]
     name: str
-    tokens: int
-    """What it adds to every request."""
-    sessions: int
-    """Those in which it was on offer while tools were being called."""
+    tokens: int | None
+    """What it adds to every request. None for a server whose tools no session recorded."""
+    sessions: int | None
+    """Those that called tools while it was on offer. None if they did not record their offers."""
     path: str | None = None
+
+    @property
+    def is_evidence(self) -> bool:
+        return (self.sessions or 0) >= SESSIONS_FOR_ADVICE
 
 
 class Lines(Model):

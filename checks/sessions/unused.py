@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from checks.claude.listings import Listed, fit_listing, load_agents
-from checks.claude.models import ModelProfile, model_profile
+from checks.claude.models import ModelProfile
+from checks.claude.servers.configuration import load_configuration
 from checks.claude.transcripts import Snapshot, latest_snapshot
 from checks.claude.transcripts.offers import server_label, server_of
 from checks.core.report import Finding
@@ -14,7 +15,6 @@ from checks.sessions.tallies import History
 from checks.sources.repository import Repository
 from checks.sources.tokens import token_counter
 
-SESSIONS_FOR_ADVICE = 10
 TOKENS_FOR_ADVICE = 100
 
 
@@ -23,30 +23,32 @@ class _Resident(NamedTuple):
     name: str
     spellings: tuple[str, ...]
     """How a call may name it. The first is how it is offered."""
-    text: str
+    text: str | None
     path: str | None = None
 
 
 def unused_rows(
-    repository: Repository, history: History, profile: ModelProfile | None = None
+    repository: Repository, history: History, profile: ModelProfile
 ) -> tuple[UnusedRow, ...]:
-    """Only what was on offer in a session that called tools: nothing else is evidence."""
+    """Without what the sessions' own listings show to have been added since."""
     if not history.working:
         return ()
     estimate, rows = token_counter("estimate", history.vocabulary).estimate, []
-    for kind, name, spellings, text, path in _residents(repository, profile or model_profile()):
+    listed_kinds = {kind for kind, _ in history.offered_in}
+    for kind, name, spellings, text, path in _residents(repository, profile):
         sessions = len(history.offered_in.get((kind, spellings[0]), set()) & history.working)
-        if sessions and not any((kind, spelling) in history.invoked for spelling in spellings):
-            tokens = estimate(text)
+        is_used = any((kind, spelling) in history.invoked for spelling in spellings)
+        if not is_used and (sessions or kind not in listed_kinds):
+            tokens = None if text is None else estimate(text)
             rows.append(
-                UnusedRow(kind=kind, name=name, tokens=tokens, sessions=sessions, path=path)
+                UnusedRow(kind=kind, name=name, tokens=tokens, sessions=sessions or None, path=path)
             )
-    return tuple(sorted(rows, key=lambda row: (-row.tokens, row.kind, row.name)))
+    return tuple(sorted(rows, key=lambda row: (-(row.tokens or 0), row.kind, row.name)))
 
 
 def unused_findings(rows: tuple[UnusedRow, ...]) -> Iterator[Finding]:
     for row in rows:
-        if row.sessions >= SESSIONS_FOR_ADVICE and row.tokens >= TOKENS_FOR_ADVICE:
+        if row.is_evidence and (row.tokens or 0) >= TOKENS_FOR_ADVICE:
             message = (
                 f"The {row.kind} '{row.name}' was on offer in {row.sessions:,} sessions that "
                 "called tools, and none of them used it."
@@ -67,8 +69,14 @@ def _residents(repository: Repository, profile: ModelProfile) -> Iterator[_Resid
         if agent.loads == "start":
             path = repository.display(agent.path)
             yield _Resident("agent", agent.name, (agent.name,), agent.line, path)
-    if snapshot := latest_snapshot(repository):
+    snapshot = latest_snapshot(repository)
+    if snapshot and snapshot.lists_tools:
         yield from _servers(snapshot)
+        return
+    for server in repository.derived(load_configuration).servers:
+        if server.starts:
+            path = repository.display(server.declaration.place.path)
+            yield _Resident("server", server.name, (server_label(server.name),), None, path)
 
 
 def _skill_spellings(skill: Listed) -> tuple[str, ...]:

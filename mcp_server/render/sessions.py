@@ -14,7 +14,7 @@ _BAR_WIDTH = 12
 
 class _Weighed(Protocol):
     @property
-    def tokens(self) -> int: ...
+    def tokens(self) -> int | None: ...
 
 
 _Row = TypeVar("_Row", bound=_Weighed)
@@ -50,11 +50,11 @@ class _Tables:
         """After the first column come the tokens, and a bar for their share of the table."""
         if not rows:
             return
-        whole = sum(row.tokens for row in rows)
+        whole = sum(row.tokens or 0 for row in rows)
 
         def line(row: _Row) -> list[Cell]:
             name, *rest = cells(row)
-            return [name, row.tokens, *[bar(row.tokens, whole, _BAR_WIDTH)] * bars, *rest]
+            return [name, row.tokens, *[bar(row.tokens or 0, whole, _BAR_WIDTH)] * bars, *rest]
 
         self.screen.heading(heading)
         header = [columns[0], "tokens", *[""] * bars, *columns[1:]]
@@ -117,7 +117,7 @@ def _outside_results(report: SessionsReport, tables: _Tables) -> None:
     tables.show(
         "Sent with every request, and not used in these sessions",
         report.unused,
-        ["name", "kind", "sessions", "path"],
+        ["name", "kind", ">sessions", "path"],
         lambda row: [row.name, row.kind, row.sessions, row.path or ""],
         bars=False,
     )

@@ -4,6 +4,9 @@ from checks.sessions.report import SessionOptions, SessionsReport
 from mcp_server.paging import Layout
 from mcp_server.tool import Arguments, Call, Tool
 
+_ROWS = {"findings": 4, "not_measured": 3, "servers": 4, "reads": 4, "injected_sources": 4}
+"""Fewer rows for the lists that mostly repeat another."""
+
 
 class SessionArguments(SessionOptions, Arguments):
     pass
@@ -27,10 +30,6 @@ TOOLS = (
         arguments=SessionArguments,
         result=SessionsReport,
         run=_session_cost,
-        # The findings repeat the tables' verdicts.
-        layout=Layout(
-            main="files",
-            rows={"findings": 0, "not_measured": 3, "servers": 5, "injected_sources": 3},
-        ),
+        layout=Layout(main="files", rows=_ROWS),
     ),
 )

@@ -71,9 +71,35 @@ def test_a_file_that_is_no_transcript_is_named_and_costs_only_itself(project):
     assert names == ["folder.jsonl", "junk.jsonl"]
 
 
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: text.encode("utf-16"), "UTF-16"),
+        (lambda text: text.encode("utf-16-be"), "UTF-16"),
+        (lambda text: text.replace('"cwd"', '"other"').encode(), "cwd"),
+    ],
+)
+def test_a_transcript_that_cannot_be_placed_is_named_with_the_cause(project, spoil, cause):
+    path = Transcript(project).save()
+    path.write_bytes(spoil(path.read_text(encoding="utf-8")))
+    record = project.record("sessions")
+    assert "no readable transcript" in record["headline"]
+    assert cause in record["not_measured"][1]["reason"]
+
+
+def test_the_bulk_of_an_image_is_passed_over_and_text_is_kept_whole(project, monkeypatch):
+    monkeypatch.setattr(records, "MAX_LINE_BYTES", 3_000_000)
+    image = {"type": "image", "source": {"type": "base64", "data": "A" * 4_000_000}}
+    text = {"type": "text", "text": '"data":"' + "A" * 1_000_000}
+    path = Transcript(project).result("t", [image, text, image]).save()
+    with records.opened(path) as file:
+        _, record = map(records.parse_record, records.lines_of(file))
+    assert record["message"]["content"][0]["content"][1] == text
+
+
 def test_a_line_over_the_limit_is_one_line_that_does_not_parse(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "MAX_LINE_BYTES", 20)
-    (tmp_path / "t").write_bytes(b'{"a": "' + b"x" * 100 + b'"}\n{"b": 1}')
+    monkeypatch.setattr(records, "MAX_LINE_BYTES", 300_000)
+    (tmp_path / "t").write_bytes(b'{"a": "' + b"x" * 600_000 + b'"}\n{"b": 1}')
     with records.opened(tmp_path / "t") as file:
         assert [records.parse_record(line) for line in records.lines_of(file)] == [None, {"b": 1}]
 

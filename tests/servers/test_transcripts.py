@@ -4,6 +4,7 @@ import json
 
 from checks.claude.locations import project_slug
 from tests.support.servers import as_file, by_name, configure, gaps, tool
+from tests.support.transcripts import Transcript, by
 
 DB = {"command": "db-server"}
 SEARCH = {"name": "ToolSearch", "description": "", "input_schema": {}}
@@ -93,3 +94,17 @@ def test_a_saved_list_beats_the_transcript_and_borrows_its_instructions(project)
     server = by_name(record)["db"]
     assert (server["source"], server["tool_count"], record["not_measured"]) == ("file", 2, [])
     assert server["instructions_tokens"] > 0 and "private" not in str(record)
+
+
+def test_calls_are_counted_where_no_session_recorded_its_tools(project):
+    write_session(configure(project, {"db": DB, "idle": DB}), calls=["mcp__db__t"])
+    rows = by_name(project.record("mcp"))
+    assert (rows["db"]["calls"], rows["idle"]["calls"]) == (1, 0)
+
+
+def test_the_first_turn_has_resident_tools_only_in_its_request(project):
+    tools = [SEARCH, {"name": "mcp__db__pinned"}, {"name": "mcp__db__t", "defer_loading": True}]
+    session = Transcript(project).attach("deferred_tools_delta", addedNames=["mcp__db__t"])
+    session.add("api-request-shape", shape={"tools": tools}).save()
+    rows = by_name(configure(project, {"db": DB}).record("mcp"))["db"]["tools"]
+    assert by(rows, "name", "resident") == {"mcp__db__pinned": True, "mcp__db__t": False}

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.project import rules_of
+from tests.support.servers import configure
 from tests.support.transcripts import Transcript, by
 
 SMALL, LARGE = "check:\n\tpytest -q\n", "A line of a long guide to the project.\n" * 400
@@ -113,3 +114,17 @@ def test_a_skill_added_since_has_had_no_chance(project, offers):
     project.commit({".claude/skills/new/SKILL.md": "---\ndescription: New.\n---\n"})
     record = sessions(project, 1, lambda transcript: offers(transcript).bash("ls"))
     assert ("skill", "new") not in unused(record)
+
+
+def test_sessions_that_recorded_no_offers_give_rows_and_no_advice(project, offers):
+    configure(project, {"db": {"command": "db"}, "web": {"command": "web"}})
+
+    def work(transcript):
+        return transcript.call("Skill", {"skill": "ship"}).call("mcp__web__get", {})
+
+    record = sessions(project, 10, work)
+    agents = {("agent", "deploy"), ("agent", "ship")}
+    assert unused(record) == {("skill", "deploy"), ("server", "db"), *agents}
+    assert by(record["unused"], "kind", "tokens")["server"] is None
+    assert {row["sessions"] for row in record["unused"]} == {None} and not record["findings"]
+    assert "deploy" in project.cli("sessions").stdout

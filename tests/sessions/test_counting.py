@@ -250,6 +250,39 @@ def test_a_field_of_any_shape_is_survived(project, session):
         assert project.record("sessions")["window"]["sessions"] == 1
 
 
+def test_random_damage_costs_only_its_lines_under_either_line_ending(project, session):
+    chance, first = random.Random(2), session.lines[:1]
+    for _ in range(15):
+        session.lines, chars, damaged = list(first), 0, []
+        for _ in range(chance.randint(1, 20)):
+            text = "".join(chance.choices('ab "\\\r\n\u2028\x85é😀', k=chance.randint(0, 40)))
+            chars += len(text)
+            line = session.bash(text, text).lines[-1]
+            if chance.random() < 0.3:
+                junk = b"\xff" + chance.randbytes(20).replace(b"\n", b"")
+                session.raw(chance.choice([line[: chance.randint(1, len(line) - 2)], junk]) + b"\n")
+                damaged.append(len(session.lines))
+        path = session.save()
+        record = project.record("sessions")
+        assert (record["results"]["chars"], record["lines"]["damaged"]) == (chars, len(damaged))
+        reasons = [gap["reason"].rpartition(" ")[2] for gap in record["not_measured"]]
+        assert reasons == [str(number) for number in damaged[:1]]
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+        assert project.record("sessions") == record
+
+
+def test_records_need_no_time_version_or_uuid(project, session, report):
+    session.read("README.md").replies(2)
+    clean = report()
+    needed = ("type", "cwd", "message")
+    session.lines = [
+        json.dumps({key: json.loads(line)[key] for key in needed}).encode() + b"\n"
+        for line in session.lines
+    ]
+    bare = report()
+    assert all(bare[key] == clean[key] for key in ("usage", "tools", "files", "not_measured"))
+
+
 def test_sampling_stays_close_to_the_whole_estimate(monkeypatch):
     monkeypatch.setattr(sampling, "_THOROUGH_CHARS", 0)
     counter = token_counter("estimate")

@@ -36,12 +36,13 @@ def test_the_screen_ends_on_the_files(project, session):
 
 async def test_a_long_history_fits_a_page_and_reports_progress(project):
     paths = [f"src/some/package/module_{number}.py" for number in range(60)]
-    project.commit(dict.fromkeys(paths, "value = 1\n"))
+    skills = {f".claude/skills/s{number}/SKILL.md": "Does a thing." for number in range(12)}
+    project.commit(skills | {path: "value = 1\n" * (n + 1) for n, path in enumerate(paths)})
     for day in (1, 2, 3):
         session = Transcript(project, f"s{day}", day=day)
         for number, path in enumerate(paths):
             session.read(path).bash(f"tool{number}").call(f"mcp__server{number}__query", {})
-        session.save()
+        session.instructions({"CLAUDE.md": "Be brief."}).raw(b"{cut").save()
     steps = []
 
     async def on_progress(done, total, message):
@@ -53,7 +54,11 @@ async def test_a_long_history_fits_a_page_and_reports_progress(project):
         refused = await client.call_tool("session_cost", {"since": "yesterday"})
     page = first.structured_content
     assert len(compact(page)) <= DEFAULT_PAGE_CHARS
-    assert (len(page["files"]), page["window"]["from"]) == (10, "2026-03-01T12:00:00+00:00")
+    assert page["window"]["from"] == "2026-03-01T12:00:00+00:00" and len(page["files"]) >= 8
+    lists = ("tools", "servers", "commands", "reads", "injected", "unused", "not_measured")
+    assert all(page[key] for key in lists)
+    assert page["findings"][0]["path"] == page["files"][0]["path"] == paths[-1]
+    assert page["findings"][0]["fix"]
     assert [row["calls"] for row in rest.structured_content["commands"]] == [1] * 60
     assert refused.is_error and steps
 

@@ -122,16 +122,16 @@ def _linked_trees(git_dir: Path) -> Iterator[Path]:
 def _session(path: Path, roots: tuple[Path, ...]) -> Session | None:
     """None for another project's, which is read only as far as its first `cwd`."""
     with opened(path) as file:
-        is_damaged, created = False, None
+        is_placeless, created = False, None
         for line in lines_of(file):
             first = parse_record(line)
             created = created or time_of(first or {})
             if first is not None and as_text(first.get("cwd")):
                 break
-            is_damaged |= first is None and not line.isspace()
+            is_placeless |= not line.isspace() if first is None else "message" in first
         else:
-            if is_damaged:
-                raise Unreadable("damaged: no line says where the session started")
+            if is_placeless:
+                raise Unreadable("damaged: no line has the cwd that tells whose session it is")
             return None
         cwd = Path(os.path.normpath(first["cwd"]))
         if not any(cwd.is_relative_to(root) for root in roots):

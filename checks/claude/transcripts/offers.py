@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from checks.claude.servers.tools import tool_prefix
+from checks.claude.servers.tools import MCP_PREFIX, tool_prefix
 from checks.claude.transcripts.records import Record, as_objects, as_text, as_texts
 from checks.claude.transcripts.snapshot import listed_skills
 
-_MCP_PREFIX = "mcp__"
 _RESOURCE_TOOLS = frozenset({"ListMcpResourcesTool", "ReadMcpResourceTool"})
 
 
@@ -27,8 +26,8 @@ def offers_in(attachment: Record) -> Iterator[tuple[str, str]]:
 
 
 def server_of(tool: str, arguments: Record | None = None) -> str | None:
-    if tool.startswith(_MCP_PREFIX):
-        return tool.removeprefix(_MCP_PREFIX).partition("__")[0]
+    if tool.startswith(MCP_PREFIX):
+        return tool.removeprefix(MCP_PREFIX).partition("__")[0]
     if tool in _RESOURCE_TOOLS and arguments:
         return server_label(as_text(arguments.get("server")))
     return None

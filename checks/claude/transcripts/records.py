@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -15,7 +16,7 @@ from checks.core.errors import Unreadable
 Record = dict[str, Any]
 
 MAX_LINE_BYTES = 64 * 1024 * 1024
-"""A line holds an image or a PDF twice, in base64."""
+"""Not counting the bulk of an image or a PDF, which is passed over."""
 
 BOOKKEEPING_TYPES = frozenset(
     {"agent-name", "ai-title", "api-request", "api-request-blob", "api-request-route"}
@@ -25,7 +26,9 @@ BOOKKEEPING_TYPES = frozenset(
 )
 """Records that are known to add nothing to the conversation."""
 
-_BUFFER_BYTES = 64 * 1024
+_PIECE_BYTES = 256 * 1024
+_OPEN_BASE64 = re.compile(rb'"(?:data|base64)": ?"[A-Za-z0-9+/=]*+\Z')
+_UTF_16_STARTS = (b"\xff\xfe", b"\xfe\xff", b"{\0", b"\0{")
 
 
 @contextmanager
@@ -34,24 +37,35 @@ def opened(path: Path) -> Iterator[BinaryIO]:
     try:
         if not os.path.isfile(path):
             raise Unreadable("not a regular file")
-        with open(path, "rb", buffering=_BUFFER_BYTES) as file:
+        with open(path, "rb", buffering=_PIECE_BYTES) as file:
+            if file.read(2) in _UTF_16_STARTS:
+                raise Unreadable("saved as UTF-16, and Claude Code's transcripts are UTF-8")
+            file.seek(0)
             yield file
     except OSError as error:
         raise Unreadable((error.strerror or "cannot be read").lower()) from error
 
 
-def lines_of(file: BinaryIO) -> Iterator[bytes]:
+def lines_of(file: BinaryIO) -> Iterator[bytes | bytearray]:
     """Split on LF alone. Of a line over the limit only the start is given, which cannot parse."""
     read = file.readline
-    while line := read(MAX_LINE_BYTES):
-        if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-            line = line[:1]
-            while (rest := read(_BUFFER_BYTES)) and not rest.endswith(b"\n"):
-                pass
-        yield line
+    while line := read(_PIECE_BYTES):
+        yield line if line[-1:] == b"\n" else _long_line(line, file)
 
 
-def parse_record(line: bytes) -> Record | None:
+def _long_line(piece: bytes, file: BinaryIO) -> bytearray:
+    line, in_base64 = bytearray(), False
+    while piece:
+        is_last = piece.endswith(b"\n")
+        is_bulk = in_base64 and not (is_last or b'"' in piece or b"\\" in piece)
+        if not is_bulk and len(line) <= MAX_LINE_BYTES:
+            line += piece
+            in_base64 = _OPEN_BASE64.search(piece) is not None
+        piece = b"" if is_last else file.readline(_PIECE_BYTES)
+    return line if len(line) <= MAX_LINE_BYTES else line[:1]
+
+
+def parse_record(line: bytes | bytearray) -> Record | None:
     """None for a line that is cut, damaged or not an object."""
     try:
         record = from_json(line, cache_strings="keys")
@@ -64,12 +78,17 @@ def parse_record(line: bytes) -> Record | None:
     return record if type(record) is dict else None
 
 
-def time_of(record: Record) -> datetime | None:
+def parse_time(text: str) -> datetime | None:
+    """An ISO date or time, in UTC unless it has an offset."""
     try:
-        time = datetime.fromisoformat(record["timestamp"])
+        time = datetime.fromisoformat(text)
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except (ValueError, OverflowError):
         return None
+
+
+def time_of(record: Record) -> datetime | None:
+    return parse_time(as_text(record.get("timestamp")))
 
 
 def own_request_usage(record: Record) -> tuple[str, Record] | None:

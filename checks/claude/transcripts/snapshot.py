@@ -68,7 +68,7 @@ class Snapshot:
     agents: dict[str, str] | None = None
     built_in_agents: frozenset[str] = frozenset()
     resident_tools: tuple[ToolDefinition, ...] | None = None
-    """The client's own included. Recorded once the first reply has come."""
+    """The client's own included."""
     deferred_names: set[str] = field(default_factory=set)
     surfaced_names: set[str] = field(default_factory=set)
     """Always-loaded tools of a server that joined late. They are in `loaded_tools`."""
@@ -79,6 +79,10 @@ class Snapshot:
     failed_servers: tuple[str, ...] = ()
     pending_servers: tuple[str, ...] = ()
     needs_auth_servers: tuple[str, ...] = ()
+
+    @property
+    def lists_tools(self) -> bool:
+        return bool(self.resident_tools or self.deferred_names)
 
 
 def latest_snapshot(repository: Repository, *, started_in: Path | None = None) -> Snapshot | None:
@@ -135,28 +139,40 @@ def _read(session: Session) -> Snapshot | None:
     try:
         with opened(session.path) as file:
             for line in _lines_at_both_ends(file):
-                if b'"attachment"' not in line and not (is_start and b'"assistant"' in line):
+                if not (
+                    b'"attachment"' in line
+                    or (is_start and b'"assistant"' in line)
+                    or (snapshot.resident_tools is None and b'"api-request-shape"' in line)
+                ):
                     continue
                 record = parse_record(line) or {}
-                is_start = is_start and record.get("type") != "assistant"
-                if record.get("type") == "attachment" and not record.get("isSidechain"):
-                    attachment = as_object(record.get("attachment"))
-                    _note_tools(snapshot, attachment)
-                    if is_start:
-                        _note_start(snapshot, attachment)
+                match None if record.get("isSidechain") else record.get("type"):
+                    case "assistant":
+                        is_start = False
+                    case "api-request-shape" if snapshot.resident_tools is None:
+                        _note_request(snapshot, as_object(record.get("shape")))
+                    case "attachment":
+                        attachment = as_object(record.get("attachment"))
+                        _note_tools(snapshot, attachment)
+                        if is_start:
+                            _note_start(snapshot, attachment)
     except Unreadable:
         return None
     return None if snapshot == Snapshot(*blank) else snapshot
 
 
-def _lines_at_both_ends(file: BinaryIO) -> Iterator[bytes]:
+def _lines_at_both_ends(file: BinaryIO) -> Iterator[bytes | bytearray]:
     tail = os.fstat(file.fileno()).st_size - _END_BYTES
-    position = 0
     for line in lines_of(file):
         yield line
-        position += len(line)
-        if _END_BYTES < position < tail:
-            position = file.seek(tail)
+        if _END_BYTES < file.tell() < tail:
+            file.seek(tail)
+
+
+def _note_request(snapshot: Snapshot, shape: Record) -> None:
+    """During a session's first turn, in which we may be called, nothing else lists its tools."""
+    if tools := as_objects(shape.get("tools")):
+        snapshot.resident_tools = tool_definitions([t for t in tools if not t.get("defer_loading")])
 
 
 def _note_start(snapshot: Snapshot, attachment: Record) -> None:

@@ -7,12 +7,12 @@ from checks.claude.servers.configuration import ConfiguredServer, load_configura
 from checks.claude.servers.deferral import denied_by
 from checks.claude.servers.tools import text_cap, tool_prefix
 from checks.claude.settings import load_settings
+from checks.claude.transcripts import latest_snapshot
 from checks.core.errors import Refusal, did_you_mean
 from checks.core.text import counted, excerpt
 from checks.cost.servers.inventory import Inventory, from_list, from_snapshot
 from checks.cost.servers.lists import NoList, Probed, ToolList
 from checks.cost.servers.pricing import Candidate
-from checks.cost.servers.recorded import recorded_snapshot
 from checks.cost.servers.report import Server
 from checks.sources.repository import Repository
 
@@ -41,7 +41,7 @@ class _Finder:
         names = [server.name for server in self._configured]
         self._saved = {_meant(name, names, saved): listed for name, listed in saved.items()}
         self._probed = probed
-        snapshot = repository.derived(recorded_snapshot)
+        snapshot = latest_snapshot(repository)
         known = [*names, *self._saved]
         self._recorded = from_snapshot(snapshot, known, self._cap) if snapshot else {}
 
