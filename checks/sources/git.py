@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Container, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -28,6 +30,10 @@ _VARIABLES = {
 }
 _SETTINGS = {
     "color.ui": "false",
+    # Left alone, git maps and caches hundreds of megabytes of a long history.
+    "core.deltaBaseCacheLimit": "32m",
+    "core.packedGitLimit": "64m",
+    "core.packedGitWindowSize": "16m",
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
     "core.quotePath": "false",
@@ -101,6 +107,7 @@ class Git:
                     stdin=source,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
+                    start_new_session=True,
                 )
         except (OSError, ValueError) as error:
             raise GitError(f"git could not start: {error}") from error
@@ -108,7 +115,7 @@ class Git:
             try:
                 output, errors = self._wait(process, command, time_limit)
             finally:
-                process.kill()
+                _end(process)
         if process.returncode not in accept:
             cause = excerpt(errors.decode("utf-8", "replace").partition("\n")[0], 200)
             raise GitError(f"git {command} failed: {cause or f'status {process.returncode}'}")
@@ -184,6 +191,17 @@ class Git:
             for key in keys
             for setting in ("clean", "smudge", "process", "required")
         }
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Ends git if it still runs, with the helpers that a fetch starts."""
+    if process.returncode is not None:
+        return
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 @contextmanager
