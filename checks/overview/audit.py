@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from checks.claude import CLIENT_VERSION
 from checks.core.errors import Refusal
+from checks.core.report import NotMeasured
 from checks.overview.base import compare, resolve_base
 from checks.overview.baseline import baseline_use, read_baseline, renew_baseline
 from checks.overview.breakdown import breakdown, levers
@@ -40,10 +41,12 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
     if base:
         comparison = compare(repository, base, tokens, found)
         found, change, gaps = comparison.findings, comparison.change, comparison.gaps + gaps
+    elif limits.max_growth_tokens is not None:
+        gaps.insert(0, NotMeasured(what="the growth budget", reason="it needs --base"))
 
-    faults, failed = once_each(found), {part.audit for part in parts if part.failed}
+    faults, unsure = once_each(found), _unsure(parts, repository)
     if is_writing:
-        recorded = renew_baseline(repository, recorded, faults, failed)
+        recorded = renew_baseline(repository, recorded, faults, unsure)
     accepted = {entry.fingerprint for entry in recorded or ()}
     shown = [fault for fault in faults if fault.fingerprint not in accepted]
     hidden = [fault for fault in faults if fault.fingerprint in accepted]
@@ -57,7 +60,7 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
         repo_only=repo_only,
         budget=budget,
         change=change,
-        baseline=baseline_use(recorded, hidden, failed, written=is_writing),
+        baseline=baseline_use(recorded, hidden, unsure, written=is_writing),
         audits=audit_lines(parts, shown, hidden),
         client_version=CLIENT_VERSION,
         **breakdown(parts),
@@ -73,6 +76,14 @@ def _findings(parts: Sequence[Part], own: OwnFiles, repo_only: bool) -> list[Ove
     if repo_only:
         return [finding for finding in found if finding.path not in personal]
     return [_as_advice(finding) if finding.path in personal else finding for finding in found]
+
+
+def _unsure(parts: Sequence[Part], repository: Repository) -> set[str]:
+    """The audits whose silence does not show that a recorded finding was mended."""
+    lacks_history = repository.git_root is not None and (
+        repository.git is None or repository.git.is_shallow
+    )
+    return {p.audit for p in parts if p.failed or (p.audit == "refs" and lacks_history)}
 
 
 def _as_advice(finding: OverviewFinding) -> OverviewFinding:

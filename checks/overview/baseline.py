@@ -60,10 +60,10 @@ def renew_baseline(
     repository: Repository,
     recorded: Sequence[Entry] | None,
     findings: Iterable[OverviewFinding],
-    failed: Container[str],
+    unsure: Container[str],
 ) -> list[Entry]:
-    """Records the findings, and keeps what the audits that `failed` had. Raises `Refusal`."""
-    entries = {entry.fingerprint: entry for entry in recorded or () if entry.audit in failed}
+    """Records the findings, and keeps what the `unsure` audits had. Raises `Refusal`."""
+    entries = {entry.fingerprint: entry for entry in recorded or () if entry.audit in unsure}
     entries |= {finding.fingerprint: Entry.of(finding) for finding in findings}
     _write(repository, entries.values())
     return list(entries.values())
@@ -72,7 +72,7 @@ def renew_baseline(
 def baseline_use(
     recorded: Sequence[Entry] | None,
     hidden: Sequence[OverviewFinding],
-    failed: Container[str],
+    unsure: Container[str],
     *,
     written: bool,
 ) -> BaselineUse | None:
@@ -80,7 +80,7 @@ def baseline_use(
         return None
     present = {finding.fingerprint for finding in hidden}
     # Standards look only at changed files, so their silence proves nothing.
-    sought = (e for e in recorded if e.audit not in failed and e.audit != "standards")
+    sought = (e for e in recorded if e.audit not in unsure and e.audit != "standards")
     return BaselineUse(
         path=BASELINE_FILE,
         recorded=len(recorded),

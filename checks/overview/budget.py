@@ -8,6 +8,7 @@ from checks.claude.instructions import Instruction, load_instructions
 from checks.claude.listings import fit_listing, load_agents
 from checks.claude.models import model_profile
 from checks.core.config import CONFIG_FILE
+from checks.core.rules import Rule
 from checks.core.text import counted
 from checks.overview.own import OwnFiles
 from checks.overview.report import BudgetUse, Change, OverviewFinding
@@ -16,6 +17,7 @@ from checks.sources.files import with_lf
 from checks.sources.tokens import token_counter
 
 _FILES_NAMED = 3
+_KEYS = {RESIDENT_OVER_BUDGET: "max_resident_tokens", GROWTH_OVER_BUDGET: "max_growth_tokens"}
 
 
 def own_tokens(own: OwnFiles) -> Counter[str]:
@@ -39,35 +41,37 @@ def budget_findings(
     limit = use.max_resident_tokens
     if limit is not None and use.tokens > limit:
         heaviest = (f"{path} ({size:,})" for path, size in tokens.most_common(_FILES_NAMED))
-        yield OverviewFinding.of(
-            RESIDENT_OVER_BUDGET,
-            CONFIG_FILE,
-            _line_of(own, "max_resident_tokens"),
-            f"The repository's own files load {counted(use.tokens, 'token')} at start, "
-            f"{use.tokens - limit:,} over the budget of {limit:,}.",
-            audit="check",
-            target="max_resident_tokens",
-            evidence=f"Heaviest: {', '.join(heaviest)}.",
-            fix=RESIDENT_OVER_BUDGET.fix,
-            tokens=use.tokens - limit,
-            new=None if change is None or change.before is None else change.before <= limit,
-        )
+        fact = f"The repository's own files load {counted(use.tokens, 'token')} at start"
+        new = None if change is None or change.before is None else change.before <= limit
+        evidence = f"Heaviest: {', '.join(heaviest)}."
+        yield _overrun(own, RESIDENT_OVER_BUDGET, fact, use.tokens, evidence, new)
     limit = use.max_growth_tokens
     if limit is not None and change and change.growth is not None and change.growth > limit:
         grown = [f"{file.path} (+{file.change:,})" for file in change.files if file.change > 0]
-        yield OverviewFinding.of(
-            GROWTH_OVER_BUDGET,
-            CONFIG_FILE,
-            _line_of(own, "max_growth_tokens"),
-            f"This branch adds {counted(change.growth, 'token')} to every session, "
-            f"{change.growth - limit:,} over the budget of {limit:,}.",
-            audit="check",
-            target="max_growth_tokens",
-            evidence=f"Grew most: {', '.join(grown[:_FILES_NAMED])}.",
-            fix=GROWTH_OVER_BUDGET.fix,
-            tokens=change.growth - limit,
-            new=True,
-        )
+        fact = f"This branch adds {counted(change.growth, 'token')} to every session"
+        evidence = f"Grew most: {', '.join(grown[:_FILES_NAMED])}."
+        yield _overrun(own, GROWTH_OVER_BUDGET, fact, change.growth, evidence, True)
+
+
+def _overrun(
+    own: OwnFiles, rule: Rule, fact: str, tokens: int, evidence: str, new: bool | None
+) -> OverviewFinding:
+    from checks.sources.yaml import parse_yaml  # Slow to import, and most runs never need it.
+
+    key = _KEYS[rule]
+    limit = getattr(own.config.budget, key)
+    return OverviewFinding.of(
+        rule,
+        CONFIG_FILE,
+        parse_yaml(own.text(CONFIG_FILE)).line_of("budget", key),
+        f"{fact}, {tokens - limit:,} over the budget of {limit:,}.",
+        audit="check",
+        target=key,
+        evidence=evidence,
+        fix=rule.fix,
+        tokens=tokens - limit,
+        new=new,
+    )
 
 
 def _is_portable(file: Instruction) -> bool:
@@ -75,9 +79,3 @@ def _is_portable(file: Instruction) -> bool:
     if file.mention and os.path.isabs(file.mention.target):
         return False
     return file.importer is None or _is_portable(file.importer)
-
-
-def _line_of(own: OwnFiles, key: str) -> int:
-    from checks.sources.yaml import parse_yaml  # Slow to import, and most runs never need it.
-
-    return parse_yaml(own.text(CONFIG_FILE)).line_of("budget", key)

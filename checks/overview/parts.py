@@ -121,7 +121,7 @@ def _sessions(plan: Plan) -> Report:
     from checks.claude.transcripts import project_sessions
 
     if plan.is_own:
-        raise _Inapplicable("Past sessions are not part of the repository.")
+        raise _Inapplicable("Sessions are not in the repository.")
     found = project_sessions(plan.repository)
     if not found.sessions and not found.not_measured:
         raise _Inapplicable("No past session is on this machine.")
@@ -167,7 +167,7 @@ def _markdown(plan: Plan) -> Report:
 
     _require_standards(plan.repository)
     if not any(standard.path and standard.bans for standard in catalog(plan.repository)):
-        raise _Inapplicable("No standard of the repository's own bans a term.")
+        raise _Inapplicable("None of its standards bans a term.")
     from checks.standards.markdown import audit_markdown
     from checks.standards.report import MarkdownOptions
 
@@ -188,7 +188,7 @@ def _require_standards(repository: Repository) -> None:
     from checks.standards.catalog import is_adopted
 
     if not is_adopted(repository):
-        raise _Inapplicable("The repository has no standard of its own.")
+        raise _Inapplicable("It has no standard of its own.")
 
 
 def _score(plan: Plan) -> Report:
@@ -196,7 +196,7 @@ def _score(plan: Plan) -> Report:
     from checks.score.report import ScoreOptions
 
     if not is_adopted(plan.repository):
-        raise _Inapplicable("There is no CONTEXT.yaml in the ktext format.")
+        raise _Inapplicable("No CONTEXT.yaml in the ktext format.")
     return audit_score(plan.repository, ScoreOptions())
 
 

@@ -41,7 +41,8 @@ def test_the_whole_story(project):
 
     project.git("switch", "-qc", "feature")
     project.commit({"CLAUDE.md": f"@docs/api.md\n\n{OLD}"})
-    assert project.cli().code == 0, "growth is judged only with a base"
+    unjudged = project.cli()
+    assert (unjudged.code, "the growth budget: it needs --base" in unjudged.stdout) == (0, True)
     grown = project.cli("--base", "main", "--json")
     assert (grown.code, gating(grown.record)) == (2, [("growth-over-budget", "max_growth_tokens")])
     assert grown.record["findings"][0]["line"] == 3
@@ -207,6 +208,16 @@ class TestBaseline:
         project.commit()
         assert "legacy" in (project.root / BASELINE_FILE).read_text()
         assert project.record()["findings"] == []
+
+    def test_a_shallow_clone_does_not_take_an_unproved_finding_for_mended(self, project):
+        project.commit({"CLAUDE.md": "Run `scripts/build.sh`.\n", "scripts/build.sh": "make\n"})
+        project.git("rm", "-q", "scripts/build.sh")
+        project.commit()
+        project.cli("--write-baseline")
+        project.commit()
+        project.git("clone", "-q", "--depth=1", project.root.as_uri(), project.base / "shallow")
+        use = Project(project.base, "shallow").record("--write-baseline")["baseline"]
+        assert (use["recorded"], use["hidden"], use["fixed"]) == (1, 0, 0)
 
     def test_a_failed_audit_keeps_its_entries(self, branch, monkeypatch):
         branch.cli("--write-baseline")

@@ -46,7 +46,6 @@ def _descriptor(rule: Rule) -> Object:
     why = " ".join(rule.why.split())
     return {
         "id": rule.id,
-        "name": rule.id.title().replace("-", ""),
         "shortDescription": _message(rule.summary),
         "fullDescription": _message(f"{rule.summary} {why}"),
         "help": _message(f"{why} Fix: {' '.join(rule.fix.split())}")
@@ -58,9 +57,8 @@ def _descriptor(rule: Rule) -> Object:
 def _result(finding: OverviewFinding, rule_index: int) -> Object:
     # From the name's bytes, so that even an undecodable one leads back to its file.
     artifact = {"uri": quote(os.fsencode(finding.path)), "uriBaseId": "%SRCROOT%"}
-    location: Object = {"artifactLocation": artifact}
-    if finding.line:
-        location["region"] = {"startLine": finding.line}
+    # Code scanning wants a line even for a finding about a whole file.
+    location = {"artifactLocation": artifact, "region": {"startLine": finding.line or 1}}
     result = {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
