@@ -6,13 +6,12 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from checks.claude.search import read_denials
-from checks.claude.settings import load_settings
+from checks.claude.permissions import read_denial
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
-from checks.cost.generated import reason_by_marker, reason_by_path
 from checks.cost.report import LargeFile
 from checks.sources.files import decode, read_head
+from checks.sources.generated import reason_by_marker, reason_by_path
 from checks.sources.git import GitError
 from checks.sources.repository import Repository
 from checks.sources.tokens import TokenCounter
@@ -40,8 +39,8 @@ def find_largest(
             rows.append(LargeFile(path=path, bytes=-negated, generated=False, reason="unreadable"))
         else:
             rows.append(_row(path, -negated, head, path in attributed, counter))
-    denied = read_denials(repository.derived(load_settings), repository)
-    return [row.model_copy(update={"read_denied": denied.match(row.path)}) for row in rows], gaps
+    is_denied, root = read_denial(repository), repository.root
+    return [r.model_copy(update={"read_denied": is_denied(root / r.path)}) for r in rows], gaps
 
 
 def _row(path: str, size: int, head: bytes, attributed: bool, counter: TokenCounter) -> LargeFile:

@@ -12,12 +12,12 @@ from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.rules import Rule
 from checks.core.text import counted
-from checks.cost.generated import MARKER_HEAD_BYTES, reason_by_marker, reason_by_path
 from checks.sessions.report import FileRow, Verdict
 from checks.sessions.rules import REREAD_LARGE_FILE, REREAD_SMALL_FILE
 from checks.sessions.sampling import Sampler
 from checks.sessions.tallies import FileTally, History
 from checks.sources.files import decode, read_head
+from checks.sources.generated import MARKER_HEAD_BYTES, reason_by_marker, reason_by_path
 from checks.sources.repository import Repository
 from checks.sources.tokens import token_counter
 

@@ -1,6 +1,6 @@
 import pytest
 
-from checks.cost.generated import reason_by_path
+from checks.sources.generated import reason_by_path
 
 
 def largest(project):
