@@ -1,6 +1,7 @@
 """The command line: picks a command, and turns a refusal into a message and status 1."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -50,8 +51,7 @@ def main(argv: Sequence[str] | None = None, environment: Environment | None = No
         print(f"ctxscope {__version__}" if words[0] == "--version" else _overview())
         return 0
     if argv is None:
-        # The process is ours. Imports and parse trees leave little garbage, so look for it rarely.
-        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        _tune_own_process()
     try:
         if words == ["serve"]:
             return _serve(environment or process_environment(serving=True))
@@ -73,6 +73,15 @@ def build_parser(name: str) -> argparse.ArgumentParser:
         import_module(f"mcp_server.commands.{name}").configure(parser)
         parser.add_argument("--json", action="store_true", help="print the complete record")
     return parser
+
+
+def _tune_own_process() -> None:
+    """Starting and ending are most of a usual run."""
+    # Imports and parse trees leave little garbage: look for it rarely, and not at all on exit.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+    # Spares a search through every installed distribution.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
 
 
 def _run(words: list[str], environment: Environment) -> int:

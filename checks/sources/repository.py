@@ -59,7 +59,7 @@ class Repository:
     def config(self) -> Config:
         """Raises `Refusal`."""
         if not os.path.lexists(self.root / CONFIG_FILE):
-            return Config()
+            return Config.model_construct()  # The defaults, without building a validator.
         from checks.sources.configuration import parse_config  # Most runs never need YAML.
 
         try:

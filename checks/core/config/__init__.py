@@ -21,7 +21,7 @@ class Budget(Model):
 
 
 class Config(Model):
-    ignore: Ignore = Field(default_factory=Ignore)
-    budget: Budget = Field(default_factory=Budget)
-    drift: DriftConfig = Field(default_factory=DriftConfig)
-    folders: FoldersConfig = Field(default_factory=FoldersConfig)
+    ignore: Ignore = Field(default_factory=Ignore.model_construct)
+    budget: Budget = Field(default_factory=Budget.model_construct)
+    drift: DriftConfig = Field(default_factory=DriftConfig.model_construct)
+    folders: FoldersConfig = Field(default_factory=FoldersConfig.model_construct)
