@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from checks.claude.settings import load_settings
 from checks.core.errors import Refusal
 from checks.core.text import excerpt
+from checks.sources.repository import Repository
 from checks.sources.tokens import Vocabulary
 
 LISTING_SHARE = 0.01
@@ -12,6 +14,7 @@ LISTING_SHARE = 0.01
 
 _STANDARD_WINDOW = 200_000
 _LONG_WINDOW = 1_000_000
+_LONG_SUFFIX = "[1m]"
 _FIRST_CURRENT_VERSION = (4, 7)
 _CHARS_PER_TOKEN: dict[Vocabulary, int] = {"current": 3, "legacy": 4}
 _LATEST = {"opus": (5, 6), "sonnet": (5, 6), "haiku": (5, 5), "fable": (5, 2)}
@@ -43,7 +46,7 @@ class ModelProfile:
 def model_profile(name: str | None = None) -> ModelProfile:
     """From an alias or a model id; the client's default without one. Raises `Refusal`."""
     asked = (name or "default").strip().lower()
-    plain = asked.removesuffix("[1m]")
+    plain = asked.removesuffix(_LONG_SUFFIX)
     spelled = _ALIASES.get(plain, plain)
     family = _FAMILY.search(spelled)
     if family is None:
@@ -60,3 +63,26 @@ def model_profile(name: str | None = None) -> ModelProfile:
         vocabulary="current" if is_current else "legacy",
         window=_LONG_WINDOW if is_current or asked != plain else _STANDARD_WINDOW,
     )
+
+
+def session_profile(repository: Repository, name: str | None = None) -> ModelProfile:
+    """The named model, or else the one that a session here would use. Raises `Refusal`.
+
+    A configured model that cannot be placed, such as a gateway's own, counts as the default.
+    """
+    if name:
+        return model_profile(name)
+    settings = repository.derived(load_settings)
+
+    def variable(name: str) -> str:
+        return found.value if (found := settings.variable(name)) else ""
+
+    chosen = (variable("ANTHROPIC_MODEL") or settings.value("model") or "default").strip().lower()
+    alias = chosen.removesuffix(_LONG_SUFFIX)
+    family = _ALIASES.get(alias, alias)
+    if family in _LATEST and (pinned := variable(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL")):
+        chosen = pinned + chosen.removeprefix(alias)
+    try:
+        return model_profile(chosen)
+    except Refusal:
+        return model_profile()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from checks.claude.javascript import to_string
 from checks.claude.locations import main_root
 from checks.claude.settings_schema import check_settings
 from checks.core.errors import Unreadable
@@ -51,7 +52,7 @@ class Problem:
 class Variable:
     value: str = field(repr=False)
     layer: Layer | None
-    """The settings file whose `env` sets it, or None for the shell."""
+    """The file whose `env` sets it, or None for the shell."""
 
     @property
     def is_true(self) -> bool:
@@ -98,10 +99,11 @@ class Settings:
         return {k: v for found in objects if isinstance(found, dict) for k, v in found.items()}
 
     def variable(self, name: str) -> Variable | None:
-        """An environment variable as the session sees it: settings beat the shell."""
-        if layer := self.winner("env", name):
-            value = layer.get("env", name)
-            return Variable(str(value).lower() if isinstance(value, bool) else str(value), layer)
+        """An environment variable as the session sees it: settings, the state, then the shell."""
+        state = Layer("user", self.state_path, self.state, self.state_text)
+        for layer in (*reversed(self.layers), state):
+            if (value := layer.get("env", name)) is not None:
+                return Variable(to_string(value), layer)
         return Variable(self.shell[name], None) if name in self.shell else None
 
     def is_on(self, name: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from checks.claude.locations import main_root, project_slug
-from checks.claude.models import model_profile
+from checks.claude.models import model_profile, session_profile
 from checks.claude.plugins import load_plugins
 from checks.claude.settings import load_settings
 from checks.core.errors import Refusal
@@ -93,6 +93,36 @@ def test_a_model_is_placed(name, vocabulary, budget):
 def test_an_unknown_model_is_refused():
     with pytest.raises(Refusal, match="gpt-5"):
         model_profile("gpt-5")
+
+
+@pytest.mark.parametrize(
+    ("configured", "variables", "name"),
+    [
+        (None, {}, "Opus 5.6"),
+        ("claude-haiku-4-5", {"ANTHROPIC_MODEL": ""}, "Haiku 4.5"),
+        ("claude-haiku-4-5", {"ANTHROPIC_MODEL": "claude-sonnet-4-5"}, "Sonnet 4.5"),
+        ("sonnet", {"ANTHROPIC_DEFAULT_SONNET_MODEL": "claude-sonnet-4-5"}, "Sonnet 4.5"),
+        (None, {"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-opus-4-1"}, "Opus 4.1"),
+        ("our-gateway-large", {}, "Opus 5.6"),
+    ],
+)
+def test_a_session_uses_the_configured_model_unless_one_is_named(
+    project, configured, variables, name
+):
+    project.write(
+        {".claude/settings.json": json.dumps({"model": configured} if configured else {})}
+    )
+    repository = project.open(**variables)
+    assert session_profile(repository).name == name
+    assert session_profile(repository, "claude-haiku-3-5").name == "Haiku 3.5"
+
+
+def test_the_states_env_beats_the_shell_and_yields_to_settings(project):
+    project.write_home({".claude.json": '{"env": {"A": "state", "B": "state"}}'})
+    project.write_home({".claude/settings.json": '{"env": {"B": "settings"}}'})
+    settings = load_settings(project.open(A="shell", B="shell"))
+    assert [settings.variable(name).value for name in "AB"] == ["state", "settings"]
+    assert settings.variable("A").layer.path == project.home / ".claude.json"
 
 
 def install(project, files, **entry):

@@ -22,7 +22,7 @@ _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 
 def read_memory(repository: Repository, reader: Reader) -> list[Instruction]:
     settings = repository.derived(load_settings)
-    path = _directory(repository, settings) / "MEMORY.md"
+    path = memory_directory(repository) / "MEMORY.md"
     if not (os.path.isfile(path) and repository.sees(path)):
         return []
     file = Instruction("memory", path, "user", why="this project's auto-memory index")
@@ -45,8 +45,9 @@ def is_memory_on(settings: Settings) -> bool:
     return settings.value("autoMemoryEnabled") is not False
 
 
-def _directory(repository: Repository, settings: Settings) -> Path:
-    moved = settings.value("autoMemoryDirectory")
+def memory_directory(repository: Repository) -> Path:
+    """Where auto-memory is kept, which a setting can change."""
+    moved = repository.derived(load_settings).value("autoMemoryDirectory")
     if isinstance(moved, str) and (moved.startswith("~/") or os.path.isabs(moved)):
         return Path(os.path.normpath(repository.environment.locate(moved)))
     return memory_dir(repository)
