@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from checks.core.config import BASELINE_FILE
 from checks.core.config.folders import FoldersConfig
 from checks.core.errors import Unreadable
 from checks.core.globs import Globs
@@ -24,6 +25,7 @@ _MAX_SCANNED_BYTES = 64 * 1024 * 1024
 
 _EXAMPLES = re.compile(
     r"^scripts/(?:sandbox|eval)/|(?:^|/)(?:fixtures|__fixtures__)(?:/|$)|\.test\.ts$"
+    rf"|^{re.escape(BASELINE_FILE)}$"
 )
 _LONGEST_PATH = 1024
 # The next two are matched against reversed text, to read backwards from a citation.

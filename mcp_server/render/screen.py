@@ -54,10 +54,7 @@ class Screen:
         """One line made of (text, style) pairs."""
         safe = [(safe_line(text), style) for text, style in parts]
         if not self._is_terminal:
-            line = "".join(text for text, _ in safe)
-            # In a CI log, a line that starts with `::` is a command to the runner.
-            quote = "> " if line.lstrip().startswith("::") else ""
-            print((" " * indent + quote + line).rstrip(), file=self._stream)
+            self._print_row(" " * indent + "".join(text for text, _ in safe))
             return
         from rich.text import Text
 
@@ -94,7 +91,7 @@ class Screen:
         with console.capture() as captured:
             console.print(Padding(table, (0, 0, 0, 2), expand=False))
         for text in captured.get().splitlines():
-            print(text.rstrip(), file=self._stream)
+            self._print_row(text)
 
     def findings(self, findings: Sequence[Finding], limit: int | None = None) -> None:
         for finding in findings[:limit]:
@@ -127,6 +124,11 @@ class Screen:
         if report.suppressed:
             self.line()
             self.note(f"{counted(report.suppressed, 'finding')} suppressed.", indent=0)
+
+    def _print_row(self, row: str) -> None:
+        # In a CI log, a line that starts with `::` is a command to the runner.
+        is_command = row.lstrip().startswith("::")
+        print((row.replace("::", "> ::", 1) if is_command else row).rstrip(), file=self._stream)
 
     def _console(self) -> "Console":
         from rich.console import Console  # Slow to import, and a piped report may not need it.

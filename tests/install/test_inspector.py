@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(
 
 
 def inspect(project, *arguments):
-    command = [os.environ.get("CTXSCOPE_TEST_NODE", "node"), INSPECTOR, "--cli"]
+    command = [INSPECTOR, "--cli"]
     command += ["--config", ".mcp.json", "--server", "ctxscope", *arguments]
     for name in ("HOME", "CTXSCOPE_MANAGED_DIR"):
         command += ["-e", f"{name}={project.variables[name]}"]

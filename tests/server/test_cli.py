@@ -53,5 +53,13 @@ def test_only_a_terminal_gets_styles_and_repository_text_brings_none(stream, is_
     assert all(kept in text for kept in ("[red]b", "[bold]c", "1,200", "?"))
 
 
+def test_no_row_starts_like_a_command_to_a_ci_runner():
+    output = io.StringIO()
+    screen = Screen(output, {})
+    screen.line("::error::a")
+    screen.table([""], [["::error::b"]])
+    assert output.getvalue().split() == [">", "::error::a", ">", "::error::b"]
+
+
 def test_a_bar_shows_any_share_above_zero():
     assert (bar(0, 10), bar(1, 10_000), bar(5, 10, width=4)) == ("", "▏", "██")

@@ -7,6 +7,8 @@ from checks.core.config.folders import FoldersConfig
 from checks.core.report import Model
 
 CONFIG_FILE = ".ctxscope.yaml"
+BASELINE_FILE = ".ctxscope-baseline.json"
+"""It names dead paths on purpose, so no audit reads it as the repository's text."""
 
 
 class Ignore(Model):
