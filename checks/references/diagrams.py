@@ -38,5 +38,8 @@ def tree_mentions(source: Source, first_line: int, text: str) -> Iterator[Mentio
         readings = [path for path in paths if " " not in path and mention(source, 0, path, "tree")]
         if readings and not (has_root and above[0].startswith(("~", "$"))):
             yield replace(
-                entry, readings=tuple(readings), is_definite=entry.is_definite and depth > 0
+                entry,
+                readings=tuple(readings),
+                diagram=first_line,
+                is_definite=entry.is_definite and depth > 0,
             )

@@ -125,8 +125,8 @@ class Documents:
         return next((folder for folder in lineage(parent(path)) if folder in self._plugins), None)
 
     def real_path(self, path: str) -> str:
-        """With links followed, unless they lead outside."""
-        if not self._repository.contains(path):
+        """With links followed, unless they lead outside or nowhere."""
+        if not self._repository.contains(path) or not os.path.exists(self._repository.root / path):
             return path
         return self._repository.display(os.path.realpath(self._repository.root / path))
 

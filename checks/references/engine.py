@@ -55,8 +55,9 @@ def _check(repository: Repository, references: Sequence[Reference], checked: Che
     present, past = repository.derived(Present), repository.derived(Past)
     plain = [found for found in references if type(found) is Reference]
     paths = PathCheck(present, past, checked)
-    paths.run(found for found in references if isinstance(found, Mention))
-    LinkCheck(repository, past, checked).run(found for found in plain if found.kind != "command")
+    paths.run([found for found in references if isinstance(found, Mention)])
+    links = (found for found in plain if found.kind != "command")
+    LinkCheck(repository, past, checked).run(links, paths.is_made)
     calls = (found for found in references if isinstance(found, Invocation))
     CommandCheck(repository, past, checked).run(calls, paths.is_grounded)
     check_skills(repository, past, [found for found in plain if found.kind == "command"], checked)

@@ -1,7 +1,7 @@
 """Checks links and imports, which name one exact place and so need no history."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote, unquote
 
 from checks.claude.imports import looks_like_path
@@ -11,7 +11,7 @@ from checks.core.rules import Rule
 from checks.references import rules
 from checks.references.anchors import anchors_of
 from checks.references.index import joined, relative
-from checks.references.model import Checked, Reference, parent
+from checks.references.model import Checked, Reference, Source, parent
 from checks.references.past import Past
 from checks.references.present import Present
 from checks.references.wording import wording_of
@@ -29,7 +29,7 @@ class LinkCheck:
         self._present = repository.derived(Present)
         self._anchors: dict[str, set[str] | None] = {}
 
-    def run(self, references: Iterable[Reference]) -> None:
+    def run(self, references: Iterable[Reference], is_made: Callable[[Source, str], bool]) -> None:
         missing = {}
         for reference in references:
             places = _places(reference)
@@ -41,7 +41,7 @@ class LinkCheck:
                 missing[reference] = places
         ignored = self._present.ignored({path for places in missing.values() for path in places})
         for reference, places in missing.items():
-            if ignored.isdisjoint(places):
+            if ignored.isdisjoint(places) and not is_made(reference.source, places[0]):
                 self._checked.references += 1
                 report = self._report_link if reference.kind == "link" else self._report_import
                 report(reference, places)

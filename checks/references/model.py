@@ -55,6 +55,11 @@ class Source:
     """Whether it is copied elsewhere before use, so that its links start from there."""
     document: Document | None = None
 
+    @property
+    def unit(self) -> str:
+        """What is read as a whole: its skill, or else itself."""
+        return self.skill or self.path
+
     def owns(self, path: str) -> bool:
         """Whether a path lies in its own skill or bundle."""
         return any(home and is_under(path, home) for home in (self.skill, self.bundle))
@@ -107,6 +112,8 @@ class Mention(Reference):
     """The paths that it may mean, without a trailing slash. A tree's entry has its parents."""
     is_definite: bool
     """Whether it can only be a path, unlike `and/or` or `os.path`."""
+    diagram: int = 0
+    """The first line of the tree diagram that holds it."""
 
 
 @dataclass(frozen=True, slots=True)

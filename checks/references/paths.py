@@ -1,7 +1,7 @@
 """Resolves mentions of files and directories, and reports those that can be proved stale."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from checks.references.absence import absence_evidence
@@ -24,30 +24,37 @@ class PathCheck:
         self._present, self._past, self._checked = present, past, checked
         self._resolved: Counter[Source] = Counter()
         self._unresolved: Counter[Source] = Counter()
+        self._makers: dict[str, set[str]] = defaultdict(set)
 
-    def run(self, mentions: Iterable[Mention]) -> None:
+    def run(self, mentions: Collection[Mention]) -> None:
         missing, weak = self._sort(mentions)
         meant = {found: removed_paths(found, self._present, self._past) for found in missing}
         meant |= {found: at for found in weak if (at := displaced_paths(found, self._past))}
         meant = {found: paths for found, paths in meant.items() if paths or self._is_path(found)}
         wordings = {found: wording_of(found) for found in meant.keys() - self._ignored(meant)}
-        # What one line creates, the rest of its document may use.
-        made = {(found.source, found.readings) for found, at in wordings.items() if at.says_made}
+        for found, wording in wordings.items():
+            if wording.says_made:
+                self._makers[found.readings[0].removeprefix("./")].add(found.source.unit)
         doubtful = {
             found: wording
             for found, wording in wordings.items()
-            if (found.source, found.readings) not in made and not wording.says_gone
+            if not self.is_made(found.source, found.readings[0]) and not wording.says_gone
         }
         self._unresolved.update(at.source for at in wordings if at not in weak and _is_telling(at))
         proofs = self._past.proofs({found: meant[found] for found in doubtful if meant[found]})
+        sketches = _sketches(mentions, {at for at in missing if at in wordings} - proofs.keys())
         for found, wording in doubtful.items():
-            proof = proofs.get(found)
+            proof = None if (found.source, found.diagram) in sketches else proofs.get(found)
             if proof and not (_is_excused(found, wording, proof) or self._is_chance(found, proof)):
                 self._checked.references += found not in weak
                 self._report_removed(found, proof.fate, str(proof))
             elif found not in weak and self._is_path(found):
                 self._checked.references += 1
                 self._report_unproved(found, wording, meant[found])
+
+    def is_made(self, source: Source, path: str) -> bool:
+        """What one line creates, the rest of its document or skill may use."""
+        return source.unit in self._makers.get(path.removeprefix("./"), ())
 
     def is_grounded(self, source: Source) -> bool:
         """Whether a document must mean this repository as it is, unlike a plan or a tutorial."""
@@ -115,7 +122,7 @@ class PathCheck:
 
     def _report_unproved(self, found: Mention, wording: Wording, removed: list[str]) -> None:
         """History cannot show that the line was ever right, but it may be wrong all the same."""
-        is_grounded = self.is_grounded(found.source)
+        is_grounded = self.is_grounded(found.source) and found.readings[0] not in self._makers
         evidence = absence_evidence(found, wording, self._present, is_grounded=is_grounded)
         is_plain = not (wording.hints_gone or wording.hints_example or wording.says_optional)
         is_specific = is_grounded and is_plain and found.setting == "span" and _is_telling(found)
@@ -134,6 +141,13 @@ def _is_telling(found: Mention) -> bool:
     return found.setting != "tree" and "/" in found.readings[0].removeprefix("./")
 
 
+def _sketches(mentions: Iterable[Mention], unreal: Collection[Mention]) -> set[tuple[Source, int]]:
+    """The tree diagrams that show a way to lay out files, since much of them never existed."""
+    entries = Counter((found.source, found.diagram) for found in mentions if found.diagram)
+    invented = Counter((found.source, found.diagram) for found in unreal if found.diagram)
+    return {diagram for diagram, count in invented.items() if count * 3 > entries[diagram]}
+
+
 def _places(found: Mention, bases: Collection[str]) -> Iterator[str]:
     for base in found.source.bases:
         for path in found.readings if base in bases else ():
@@ -149,6 +163,8 @@ def _is_excused(found: Mention, wording: Wording, proof: Proof) -> bool:
         return True
     if is_bare and wording.says_example and fate.destination is None:
         return True  # It shows how to name a file.
+    if found.setting == "code" and wording.is_caption and fate.destination is None:
+        return True
     if fate.is_lasting:
         return False
     # Notes, plans and data come and go, and the place for them remains.

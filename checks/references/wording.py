@@ -48,12 +48,17 @@ _MADE_BEFORE = _pattern(r"""
     (?:\b(?:creat|generat|produc|emit|scaffold|sav|writ|output|export|add|mkdir|initiali[sz])
         (?:e|es|s|ing)?\b(?: -p)?:?
         (?: (?:a|an|the|new|empty|own|it|its|your|file|directory|folder|called|named|at|as))*:?
-    |\b(?:cp|mv) (?:-\w+ )*\S+|(?:^|&& |run )touch|\w["']? >>?
+    |\b(?:cp|mv) (?:-\w+ )*\S+|(?:^|&& |run )touch|\w["']?(?: \\)? >>?
     |(?: |^)(?:-o|--out(?:put)?(?:-\w+)?=?|tee)
     |创建|生成|保存到?|写入)$""")
 _MADE_AFTER = _pattern(r"""
     ^[^;|]{0,40}?\b(?:(?:will be|gets?) (?:\w+ )?(?:created|generated)|is created|git-?ignored
         |not (?:committed|tracked|checked in)|untracked)\b""")
+_MADE_LEAD = _pattern(r"""
+    \b(?:(?:add|creat|generat|install|produc)e?s|(?:merges|brings|copies) in
+        |(?:will|to) create|new files)
+    (?: (?:these|the following|files))*:$""")
+_TESTED_FOR = _pattern(r"^(?:(?:,|and|or|code|both|all|already) ?)*exists?\b")
 _WRITTEN_TO = _pattern(r"""
     \b(?:sav(?:e|es|ed|ing)|writ(?:e|es|ing|ten)|outputs?|creat(?:e|es|ed|ing)|generat(?:e|es|ed)
         |stor(?:e|es|ed)|cop(?:y|ies|ied)|append(?:s|ed)?|emit(?:s|ted)?|install(?:s|ed)?
@@ -99,7 +104,8 @@ class Wording:
 
     @property
     def says_made(self) -> bool:
-        return bool(_MADE_BEFORE.search(self.before) or _MADE_AFTER.search(self.after))
+        is_listed = not self.before.strip("-*+ ") and _MADE_LEAD.search(self.lead)
+        return bool(is_listed or _MADE_BEFORE.search(self.before) or _MADE_AFTER.search(self.after))
 
     @property
     def says_written_to(self) -> bool:
@@ -108,11 +114,16 @@ class Wording:
 
     @property
     def says_optional(self) -> bool:
-        return bool(_OPTIONAL.search(self._sentence))
+        return bool(_OPTIONAL.search(self._sentence) or _TESTED_FOR.search(self.after))
 
     @property
     def says_read(self) -> bool:
         return bool(_READ.search(self.before))
+
+    @property
+    def is_caption(self) -> bool:
+        """Whether it is a comment of its own, as names the file that sample code would go in."""
+        return self.before in ("//", "#", "--", "/", "<!--") and not self.after[:1].isalpha()
 
     @property
     def says_example(self) -> bool:
@@ -154,6 +165,8 @@ def wording_of(reference: Reference) -> Wording:
     if block and block.kind == "paragraph":
         first = max(block.line, first - _REACH_LINES)
         last = min(block.end_line, last + _REACH_LINES)
+    elif first > 1 and document.lines[first - 2].rstrip().endswith("\\"):
+        first -= 1
     head, tail = around(document.lines[reference.line - 1], reference.target)
     before = " ".join([*document.lines[first - 1 : reference.line - 1], head])
     after = " ".join([tail, *document.lines[reference.line : last]])
@@ -173,7 +186,8 @@ def around(line: str, target: str) -> tuple[str, str]:
     start = first = line.find(target)
     while start >= 0:
         neighbours = line[max(start - 1, 0) : start] + line[start + len(target) :][:1]
-        if not any(character.isalnum() or character in "/_-" for character in neighbours):
+        is_joined = any(character.isalnum() or character in "/_-" for character in neighbours)
+        if not is_joined and not line.endswith(":", 0, start):
             break
         start = line.find(target, start + 1)
     start = max(start if start >= 0 else first, 0)
