@@ -38,6 +38,7 @@ _GONE_AFTER = _pattern(rf"""
     ^(?:[^\s;]+ ){{0,5}}?(?:(?:was|were|been|is|are|got)(?: \w+)? (?:{_REMOVED}|moved|deprecated)
         |no longer|(?:does|do|did)(?: not|n't) exist|never existed)\b
     |^(?:\w+ )?[-—–:|( ]*(?:{_REMOVED}|moved|became|deprecated|legacy|was|were|had|used to)\b
+    |^[#/ ]*(?:[❌✗]|wrong\b)
     |^\S{{0,6}}(?:已删除|已移除|已废弃|削除|廃止)""")
 _GONE_NEARBY = _pattern(rf"""
     \b(?:{_REMOVED}|former(?:ly)?|previously|no longer|used to|any ?more|legacy|deprecated|old
@@ -68,7 +69,7 @@ _MADE_NEARBY = _pattern(r"\b(?:creat|generat|output|produc|new\b|add(?:ing)?\b|w
 _OPTIONAL = _pattern(r"""
     \b(?:if|when|whether|unless|where)\b(?:[^;,]|,(?= (?:code|or|and|,))){0,60}
         \b(?:exists?|present|found|missing|absent)\b
-    |\bif (?:any|available|there is)\b|\(optional\)|\[ -[def] |\btest -[def]\b|如果.*存在""")
+    |\bif (?:any|available|configured|defined|there is)\b|\(optional\)|\[ -[def] |\btest -[def]\b|如果.*存在""")
 _OPTIONAL_NEARBY = _pattern(r"""
     \b(?:if|optional(?:ly)?|falls? ?back|look(?:s|ing)? for|check (?:for|whether)|planned|future
         |not yet|todo|would|could|might|upstream|repo(?:sitory)?|branch)\b""")
@@ -165,8 +166,10 @@ def wording_of(reference: Reference) -> Wording:
     if block and block.kind == "paragraph":
         first = max(block.line, first - _REACH_LINES)
         last = min(block.end_line, last + _REACH_LINES)
-    elif first > 1 and document.lines[first - 2].rstrip().endswith("\\"):
-        first -= 1
+    elif reference.setting == "shell" and first > 1:
+        previous = document.lines[first - 2].strip()
+        # A comment speaks of the command below it, as a continued line belongs to the next.
+        first -= previous.endswith("\\") or (previous.startswith("#") and "(if " in previous)
     head, tail = around(document.lines[reference.line - 1], reference.target)
     before = " ".join([*document.lines[first - 1 : reference.line - 1], head])
     after = " ".join([tail, *document.lines[reference.line : last]])

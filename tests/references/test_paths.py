@@ -119,6 +119,8 @@ def test_every_form_of_mention(after_removing, stale, text, target):
         "```sh\ngit show extra:src/app/old.py > src/app/old.py\n```\n\n[It](src/app/old.py) runs.",
         "```python\n# src/app/old.py\nprint()\n```",
         "```\nsrc/\n├── app/\n│   ├── one.py\n│   ├── two.py\n│   └── three.py\n```",
+        "```sh\n# Or so (if configured)\npython src/app/old.py\n```",
+        "```sh\nsrc/app/old.py  # ❌ Wrong place\n```",
         "Name files in lower case, e.g. `old.py`.",
         "See https://example.org/src/app/old.py and `~/src/app/old.py` or `$X/src/app/old.py`.",
         "<!-- src/app/old.py -->",
