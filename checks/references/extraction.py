@@ -15,7 +15,7 @@ _SHELLS = frozenset({"bash", "sh", "shell", "zsh", "fish", "console", "terminal"
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext", "tree", "mermaid"})
 # Parsing spans is most of the cost of a run, and most blocks hold none of these.
 _MAY_REFER = re.compile(
-    r"/|\.[A-Za-z]|\][(\[]|`(?:[^`]* )?(?:p?npm|yarn|bun|make|just|task) |file`"
+    r"/|\.[A-Za-z]|\][(\[]|`(?:[^`]* )?(?:p?npm|yarn|bun|make|just|task)\s|file`"
 )
 _HTML_LINK = re.compile(r"""<(?:a|img|source)\s[^<>]*?\b(?:href|src)=["']([^"'<>]+)["']""")
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)

@@ -44,6 +44,7 @@ class _Arguments:
 def invocations(
     source: Source, first_line: int, text: str, setting: Setting
 ) -> Iterator[Invocation]:
+    text = text.replace("\u00a0", " ")  # Pasted from a web page.
     if not _RUNNER.search(text):
         return
     script = _ANGLED.sub("$PLACEHOLDER", _PROMPT.sub("", text))

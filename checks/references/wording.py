@@ -69,7 +69,8 @@ _MADE_NEARBY = _pattern(r"\b(?:creat|generat|output|produc|new\b|add(?:ing)?\b|w
 _OPTIONAL = _pattern(r"""
     \b(?:if|when|whether|unless|where)\b(?:[^;,]|,(?= (?:code|or|and|,))){0,60}
         \b(?:exists?|present|found|missing|absent)\b
-    |\bif (?:any|available|configured|defined|there is)\b|\(optional\)|\[ -[def] |\btest -[def]\b|如果.*存在""")
+    |\bif (?:any|available|configured|defined|there is)\b|\(optional\)
+    |\[ -[def] |\btest -[def]\b|如果.*存在""")
 _OPTIONAL_NEARBY = _pattern(r"""
     \b(?:if|optional(?:ly)?|falls? ?back|look(?:s|ing)? for|check (?:for|whether)|planned|future
         |not yet|todo|would|could|might|upstream|repo(?:sitory)?|branch)\b""")

@@ -18,6 +18,7 @@ MANIFESTS = {
     ("command", "name"),
     [
         ("npm run deploy", "deploy"),
+        ("npm\u00a0run\u00a0deploy", "deploy"),
         ("npm test", "test"),
         ("CI=1 pnpm db:push --force", "db:push"),
         ("yarn lint", "lint"),
