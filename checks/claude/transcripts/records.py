@@ -46,14 +46,14 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         raise Unreadable((error.strerror or "cannot be read").lower()) from error
 
 
-def lines_of(file: BinaryIO) -> Iterator[bytes | bytearray]:
+def lines_of(file: BinaryIO) -> Iterator[bytes]:
     """Split on LF alone. Of a line over the limit only the start is given, which cannot parse."""
     read = file.readline
     while line := read(_PIECE_BYTES):
         yield line if line[-1:] == b"\n" else _long_line(line, file)
 
 
-def _long_line(piece: bytes, file: BinaryIO) -> bytearray:
+def _long_line(piece: bytes, file: BinaryIO) -> bytes:
     line, in_base64 = bytearray(), False
     while piece:
         is_last = piece.endswith(b"\n")
@@ -62,10 +62,10 @@ def _long_line(piece: bytes, file: BinaryIO) -> bytearray:
             line += piece
             in_base64 = _OPEN_BASE64.search(piece) is not None
         piece = b"" if is_last else file.readline(_PIECE_BYTES)
-    return line if len(line) <= MAX_LINE_BYTES else line[:1]
+    return bytes(line if len(line) <= MAX_LINE_BYTES else line[:1])
 
 
-def parse_record(line: bytes | bytearray) -> Record | None:
+def parse_record(line: bytes) -> Record | None:
     """None for a line that is cut, damaged or not an object."""
     try:
         record = from_json(line, cache_strings="keys")

@@ -24,6 +24,8 @@ from checks.sources.repository import Repository
 
 _END_BYTES = 16 * 1024 * 1024
 """Only this much of each end is read. A compaction in between announces everything again."""
+_OPENING_LINES = 500
+"""A client that has announced nothing by then is one that never does."""
 _MAX_TRIED = 20
 """A session that only ran a local command, such as /context, records nothing of use."""
 
@@ -138,7 +140,9 @@ def _read(session: Session) -> Snapshot | None:
     snapshot, is_start = Snapshot(*blank), True
     try:
         with opened(session.path) as file:
-            for line in _lines_at_both_ends(file):
+            for number, line in enumerate(_lines_at_both_ends(file)):
+                if number == _OPENING_LINES and snapshot == Snapshot(*blank):
+                    break
                 if not (
                     b'"attachment"' in line
                     or (is_start and b'"assistant"' in line)
@@ -161,11 +165,11 @@ def _read(session: Session) -> Snapshot | None:
     return None if snapshot == Snapshot(*blank) else snapshot
 
 
-def _lines_at_both_ends(file: BinaryIO) -> Iterator[bytes | bytearray]:
+def _lines_at_both_ends(file: BinaryIO) -> Iterator[bytes]:
     tail = os.fstat(file.fileno()).st_size - _END_BYTES
     for line in lines_of(file):
         yield line
-        if _END_BYTES < file.tell() < tail:
+        if _END_BYTES < tail and _END_BYTES < file.tell() < tail:
             file.seek(tail)
 
 
