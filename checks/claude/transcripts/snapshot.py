@@ -169,7 +169,7 @@ def _lines_at_both_ends(file: BinaryIO) -> Iterator[bytes]:
     tail = os.fstat(file.fileno()).st_size - _END_BYTES
     for line in lines_of(file):
         yield line
-        if _END_BYTES < tail and _END_BYTES < file.tell() < tail:
+        if tail > _END_BYTES and _END_BYTES < file.tell() < tail:
             file.seek(tail)
 
 
