@@ -50,7 +50,7 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
         DriftReport(
             repo=repository.root.name,
             branch=_branch(repository),
-            ran_at=ran_at.strftime("%Y-%m-%dT%H:%M:%SZ"),
+            ran_at=ran_at,
             findings=[_identified(hit, repository) for hit in hits],
             not_measured=[*failures, *checkout.gaps],
             suppressed=checkout.suppressed,

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from checks.drift.checkout import Checkout, is_test_data, is_yaml
 from checks.sources.files import split_lines
 
-_DOUBLED = re.compile(r"(?<![\w$@/-])([^\W\d_]{2,}+)[ \xa0]++\1\b")
+_DOUBLED = re.compile(r"(?<![\w$@/-])([^\W\d_]{2,}+)[ \xa0]++(?i:\1)\b")
 _NEVER_DOUBLED = re.compile(
     "the|an|and|or|of|to|for|with|from|by|as|be|are|was|were|will|can|not|then|this|und"
 )
-_RIGHTLY_DOUBLED = re.compile(
-    "had|that|is|in|on|at|so|do|it|very|really|many|far|long|no|blah|bye|yada"
-    "|das|der|die|sie|nous|vous|se"
+_RIGHTLY_DOUBLED = re.compile("had|that|is|so|do|long|blah|bye|yada|das|der|die|sie|nous|vous|se")
+_VERB_WITH_PARTICLE = re.compile(
+    r"\b(?:log|sign|opt|check|buil[dt]|plug|fill|pass|turn|switch)\w*(?: \w+)? (?:in|on)$", re.I
 )
 _IN_A_LANGUAGE_THAT_DOUBLES = re.compile(
     r"(?:^|[/._-])(?:tr|id|ms|vi|hi|tl)(?:-[A-Z]{2})?(?:/|\.\w+$)"
@@ -42,13 +42,17 @@ def doubled_words(checkout: Checkout, path: str) -> Iterator[tuple[int, str]]:
     for number, match in found:
         # A pair that comes back is a term, and not a slip.
         is_once = times[match[1]] == 1
-        if _NEVER_DOUBLED.fullmatch(match[1]) or (is_once and _is_in_sentence(path, match)):
+        is_slip = _NEVER_DOUBLED.fullmatch(match[0].split()[1]) and not match[1].isupper()
+        is_quoted = not is_yaml(path) and match.string.endswith(('"', "“"), 0, match.start())
+        if not is_quoted and (is_slip or (is_once and _is_in_sentence(path, match))):
             yield number, match[0]
 
 
 def _candidates(text: str) -> Iterator[re.Match[str]]:
     for match in _DOUBLED.finditer(text):
-        if not _RIGHTLY_DOUBLED.fullmatch(match[1]) and not is_joined(text, *match.span()):
+        is_particle = _VERB_WITH_PARTICLE.search(text, max(match.start() - 40, 0), match.end(1))
+        is_right = is_particle or _RIGHTLY_DOUBLED.fullmatch(match[1])
+        if not is_right and not is_joined(text, *match.span()):
             yield match
 
 
@@ -58,6 +62,6 @@ def _is_in_sentence(path: str, match: re.Match[str]) -> bool:
     is_tripled = f"{word} {word} {word}".lower() in line.lower()
     if _IN_A_LANGUAGE_THAT_DOUBLES.search(path):
         return False
-    if word[0].isupper() or is_tripled or _FORMULA.search(line):
+    if match[0] != match[0].lower() or is_tripled or _FORMULA.search(line):
         return False
     return not is_yaml(path) or bool(_YAML_PROSE.match(line))

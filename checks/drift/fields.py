@@ -19,10 +19,14 @@ class Fields:
     is_broken: bool = False
 
     def get(self, dotted: str) -> Any:
-        value: Any = self.values
-        for key in dotted.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return value_at(self.values, dotted)
+
+
+def value_at(value: Any, dotted: str) -> Any:
+    """The value under keys joined by dots, or None."""
+    for key in dotted.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def read_fields(checkout: Checkout, path: str, *, after_comments: bool = False) -> Fields:

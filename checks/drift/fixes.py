@@ -50,7 +50,7 @@ def plan_fixes(
 
 def apply_fixes(repository: Repository, report: DriftReport) -> DriftReport:
     """Writes the report's patches. Its findings go on describing the state before them."""
-    fixed, gaps = [], list(report.not_measured)
+    fixed, gaps = [], []
     for patch in report.patches:
         try:
             if _editable_bytes(repository, patch.path) != patch.before:
@@ -60,8 +60,7 @@ def apply_fixes(repository: Repository, report: DriftReport) -> DriftReport:
         except (Unreadable, OSError) as error:
             cause = getattr(error, "strerror", None) or error
             gaps.append(NotMeasured(what=patch.path, reason=f"not fixed: {cause}"))
-    headline = f"{report.headline} Fixed {counted(len(fixed), 'file')}."
-    return report.model_copy(update={"headline": headline, "fixed": fixed, "not_measured": gaps})
+    return report.amended(f"Fixed {counted(len(fixed), 'file')}.", gaps, fixed=fixed)
 
 
 def _editable_bytes(repository: Repository, path: str) -> bytes:

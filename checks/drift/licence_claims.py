@@ -8,13 +8,11 @@ from urllib.parse import unquote
 
 from checks.core.errors import Unreadable
 from checks.drift.checkout import MASK, Checkout
-from checks.drift.licences import (
-    Licence,
-    mentions,
-    named_in,
-)
+from checks.drift.fields import value_at
+from checks.drift.licences import Licence, mentions, named_in
 from checks.drift.memories import INDEX, memory_directory
 from checks.sources.files import decode, read_bytes, split_lines
+from checks.sources.json import parse_json
 from checks.sources.markdown import Document
 
 _WORD = re.compile(r"licen[sc]", re.IGNORECASE)
@@ -55,15 +53,14 @@ def find_claims(checkout: Checkout) -> list[Claim]:
     found: list[Claim] = []
     readme = checkout.real_path("README.md")
     for path in checkout.root_docs:
-        text = checkout.text(path)
-        if path == readme and _WORD.search(text):
-            document = checkout.document(path)
+        if not _WORD.search(checkout.text(path)):
+            continue
+        document = checkout.document(path)
+        if path == readme:
             found += _own(document, _footers(path, document))
             found += _own(document, _badges(path, document))
             found += _section(path, document)
-        if _WORD.search(text) and any(map(_LABELLED.match, split_lines(text))):
-            document = checkout.document(path)
-            found += _own(document, _labelled_lines(path, document))
+        found += _own(document, _labelled_lines(path, document))
     found += _manifests(checkout)
     found += _memory_index(checkout)
     # One statement can take two of these shapes, such as a footer under a licence heading.
@@ -90,12 +87,11 @@ def _own(document: Document, of_one_kind: Iterable[Claim]) -> list[Claim]:
 
 
 def _footers(path: str, document: Document) -> Iterator[Claim]:
-    prose: list[str] = []
-    for number, line in enumerate(document.lines, 1):
+    for number, (line, prose) in enumerate(
+        zip(document.lines, document.prose(MASK), strict=False), 1
+    ):
         if (footer := _FOOTER.match(line)) and not _ABOUT_OTHERS.search(line):
-            prose = prose or document.prose(MASK)
-            names = named_in(prose[number - 1][: footer.end(1)])
-            yield Claim("README footer", path, number, names, footer=line)
+            yield Claim("README footer", path, number, named_in(prose[: footer.end(1)]), line)
 
 
 def _badges(path: str, document: Document) -> Iterator[Claim]:
@@ -164,19 +160,11 @@ def _manifests(checkout: Checkout) -> Iterator[Claim]:
 
 
 def _declared(path: str, text: str) -> list[str]:
-    import tomllib
-
-    from checks.sources.json import parse_json
+    import tomllib  # Slow to import.
 
     try:
         data = tomllib.loads(text) if path in _TOML_KEYS else parse_json(text)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"invalid TOML: {error}") from error
-    values = []
-    for dotted in _TOML_KEYS.get(path, ("license", "license.type")):
-        value = data
-        for key in dotted.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        if isinstance(value, str):
-            values.append(value)
-    return values
+    values = (value_at(data, key) for key in _TOML_KEYS.get(path, ("license", "license.type")))
+    return [value for value in values if isinstance(value, str)]

@@ -32,7 +32,8 @@ _VERSION = re.compile(
     re.IGNORECASE,
 )
 _GRANTS = {
-    "MIT": "permission is hereby granted, free of charge, to any person obtaining a copy of this",
+    # The Open Font License starts its grant in the same words.
+    "MIT": "permission is hereby granted, free of charge, to any person(?! or |.{0,30} font)",
     "BSD": "redistribution and use in source and binary forms",
 }
 _FILE = re.compile(r"(?:\w+-)?(?:un)?licen[sc]es?(?:[-._].*)?|copying.*", re.IGNORECASE)
@@ -80,11 +81,15 @@ def granted_by(text: str) -> frozenset[Licence]:
     """The licences of one licence file. Empty when it is not recognised."""
     titled = named_in("\n".join([line for line in text.split("\n") if line.strip()][:_HEAD_LINES]))
     words = " ".join(text.lower().split())
-    worded = {Licence(family) for family, grant in _GRANTS.items() if grant in words}
+    worded = {Licence(family) for family, grant in _GRANTS.items() if re.search(grant, words)}
     if worded and not titled:
         # A file without a title often divides the work among the licences that it names below.
         titled = named_in(text)
     return _most_exact(titled | worded)
+
+
+def granted_by_all(texts: Iterable[str]) -> frozenset[Licence]:
+    return frozenset[Licence]().union(*map(granted_by, texts))
 
 
 def share_one(first: Iterable[Licence], second: frozenset[Licence]) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from datetime import datetime
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from checks.core.report import Finding, Model, Report
+from checks.core.report import Finding, Model, NotMeasured, Report
 
 CHECKS = (
     "license",
@@ -29,6 +30,10 @@ CHECKS = (
 UPSTREAM_CHECKS = ("skill-sync", "cross-repo")
 
 Status = Literal["pass", "findings", "not_applicable", "error", "not_run"]
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class DriftOptions(Model):
@@ -121,7 +126,7 @@ class DriftReport(Report):
     findings: Sequence[DriftFinding] = ()
     repo: str
     branch: str | None
-    ran_at: str = Field(exclude=True)
+    ran_at: datetime = Field(exclude=True)
     """Left out with the duration, so that the same tree gives the same record."""
     duration_ms: int = Field(default=0, exclude=True)
     totals: Totals = Field(default_factory=Totals)
@@ -133,3 +138,8 @@ class DriftReport(Report):
     """The files that were changed, if fixes were asked for."""
     history: History | None = None
     roll_up: RollUp | None = None
+
+    def amended(self, sentence: str, gaps: Sequence[NotMeasured] = (), **fields: Any) -> Self:
+        """The report after a step that writes, which adds a sentence to the headline."""
+        headline, not_measured = f"{self.headline} {sentence}", [*gaps, *self.not_measured]
+        return self.model_copy(update={"headline": headline, "not_measured": not_measured} | fields)

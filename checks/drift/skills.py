@@ -8,10 +8,12 @@ from typing import Any
 
 from checks.drift.checkout import Checkout
 from checks.drift.fields import Fields, read_fields
+from checks.drift.outcomes import NotApplicable
 
 SKILL_FILE = "SKILL.md"
 SCOPE_FIELD = "metadata.scope"
 SCOPES = ("core", "org", "user", "private")
+_OTHER_VOCABULARY_SKILLS = 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Skill:
     @cached_property
     def fields(self) -> Fields:
         return read_fields(self._checkout, self.path)
+
+    @property
+    def declared_name(self) -> str:
+        name = self.fields.get("name")
+        return (isinstance(name, str) and name.strip()) or self.name
 
     @property
     def scope(self) -> str:
@@ -56,9 +63,21 @@ def find_skills(checkout: Checkout) -> list[Skill]:
     return [s for s in skills if s.path in listing.tracked and checkout.includes(s.path)]
 
 
+def required_skills(checkout: Checkout) -> list[Skill]:
+    """Raises `NotApplicable` if there are none."""
+    if skills := checkout.shared(find_skills):
+        return skills
+    raise NotApplicable(f"no skills in {', '.join(skill_roots(checkout))}")
+
+
 def uses_scopes(checkout: Checkout) -> bool:
-    """Other projects give `metadata.scope` other meanings, so only one of our values counts."""
+    """Whether scopes here say who may see a file."""
     if checkout.is_bridge or checkout.config.scopes or checkout.config.default_scope:
         return True
     skills = (s for s in checkout.shared(find_skills) if "scope" in checkout.text(s.path))
-    return any(skill.fields.get(SCOPE_FIELD) in SCOPES for skill in skills)
+    declaring = [skill.fields for skill in skills if skill.fields.get(SCOPE_FIELD)]
+    if any(fields.get(SCOPE_FIELD) in SCOPES for fields in declaring):
+        return True
+    # One unknown value is a slip. Many, or one beside a `role`, say what work a skill does.
+    has_role = any(fields.get("metadata.role") for fields in declaring)
+    return 0 < len(declaring) < _OTHER_VOCABULARY_SKILLS and not has_role

@@ -2,13 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from checks.core.errors import Unreadable
-from checks.core.report import NotMeasured
 from checks.drift.audit import audit_drift
 from checks.drift.fixes import apply_fixes
-from checks.drift.report import CHECKS, DriftOptions, DriftReport
-from checks.drift.rulebook import Rulebook
-from checks.sources.repository import Repository
+from checks.drift.history.recording import record_run
+from checks.drift.history.roll_up import roll_up
+from checks.drift.report import CHECKS, DriftOptions
 from mcp_server.commands import add_path
 from mcp_server.render.drift import render
 from mcp_server.terminal import Terminal
@@ -64,26 +62,11 @@ def run(arguments: Namespace, terminal: Terminal) -> int:
     if arguments.fix:
         report = apply_fixes(repository, report)
     if arguments.roll_up:
-        from checks.drift.history.roll_up import roll_up
-
         report = roll_up(repository, report)
     if not arguments.no_history:
-        report = _recorded(repository, report, options, arguments)
+        # Not the paths, which would put this machine's layout into a file that may be committed.
+        words = [word for name in options.checks for word in ("--check", name)]
+        words += [name for name in _SWITCHES if getattr(arguments, name[2:].replace("-", "_"))]
+        scan, is_optional = not arguments.no_recurring_scan, not arguments.record
+        report = record_run(repository, report, words, scan=scan, only_if_configured=is_optional)
     return terminal.show(report, render)
-
-
-def _recorded(
-    repository: Repository, report: DriftReport, options: DriftOptions, arguments: Namespace
-) -> DriftReport:
-    try:
-        if not (arguments.record or Rulebook(repository).records_by_default()):
-            return report
-    except Unreadable as error:
-        gap = NotMeasured(what="history", reason=f"not recorded: {error}")
-        return report.model_copy(update={"not_measured": [gap, *report.not_measured]})
-    from checks.drift.history.recording import record_run
-
-    # Not the paths, which would put this machine's layout into a file that may be committed.
-    words = [word for name in options.checks for word in ("--check", name)]
-    words += [switch for switch in _SWITCHES if getattr(arguments, switch[2:].replace("-", "_"))]
-    return record_run(repository, report, words, scan=not arguments.no_recurring_scan)

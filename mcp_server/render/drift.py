@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from checks.core.text import counted
-from checks.drift.report import DriftReport
+from checks.drift.report import DriftReport, timestamp
 from mcp_server.render.screen import Screen
 
 _MEANINGS = {"P0": "broken", "P1": "visible drift", "P2": "cleanup", "P3": "cosmetic"}
@@ -18,7 +18,8 @@ _FINDINGS_PER_CHECK = 20
 
 def render(report: DriftReport, screen: Screen) -> None:
     screen.headline(report.headline)
-    screen.note(", ".join(filter(None, (report.repo, report.branch, report.ran_at))), indent=0)
+    run = (report.repo, report.branch, timestamp(report.ran_at))
+    screen.note(", ".join(filter(None, run)), indent=0)
     for severity, group in groupby(report.findings, key=lambda finding: finding.severity):
         findings = list(group)
         screen.heading(f"{severity}: {_MEANINGS[severity]} ({len(findings):,})")

@@ -113,3 +113,10 @@ def test_g6_a_linked_root_document_is_reported_once(project, run):
     project.link("CLAUDE.md", "AGENTS.md")
     report = run("license", {"LICENSE": MIT, "AGENTS.md": "License: ISC\n"})
     assert found(report) == [("P0", "AGENTS.md", 1)]
+
+
+def test_the_mit_grant_is_told_from_those_that_start_alike():
+    grant = "Permission is hereby granted, free of charge, to any person "
+    assert listed(granted_by(grant + "obtaining a copy\n")) == "MIT"
+    assert not granted_by(grant + "obtaining a copy of the Font Software")
+    assert not granted_by(grant + "or organization obtaining a copy")

@@ -28,6 +28,27 @@ def test_lists_of_other_skills_are_no_claims(run):
     assert status(run("skill-tree", files)) == "pass"
 
 
+def test_a_short_list_is_ours_if_one_of_its_skills_is_here(run):
+    def table(absent):
+        return {
+            "README.md": "| Skill |\n|-|\n| `build` |\n" + "".join(f"| s{n} |\n" for n in absent)
+        }
+
+    assert len(run("skill-tree", skill("build") | table(range(4))).findings) == 4
+    assert status(run("skill-tree", table(range(12)))) == "pass"
+
+
+def test_a_skill_listed_by_its_declared_name_is_only_misnamed(run):
+    files = {"skills/a/SKILL.md": "---\nname: b\n---\n", "README.md": LISTS["table"].format("b")}
+    assert found(run("skill-tree", TWO | files)) == [("P1", "skills/a/SKILL.md", 2)]
+
+
+def test_a_namespace_is_no_part_of_a_skills_name(run):
+    files = {"skills/pr-fix/SKILL.md": "---\nname: acme:pr:fix\n---\n"}
+    files |= {"skills/ship/SKILL.md": "---\nname: acme:send\n---\n"}
+    assert found(run("skill-tree", files)) == [("P1", "skills/ship/SKILL.md", 2)]
+
+
 def test_spacer_rows_do_not_end_a_tree_and_ignored_skills_are_not_absent(run):
     readme = "```\nskills/\n├── build/\n│\n├── ship/\n└── deploy/\n```\n"
     assert found(run("skill-tree", TWO | {"README.md": readme})) == [("P1", "README.md", 6)]
@@ -81,10 +102,16 @@ def test_scoped_yaml_is_read_even_when_ignored(run):
     assert found(run("scopes", files)) == [("P1", "identity/accounts/a.yaml", 2)]
 
 
-def test_scopes_apply_only_where_ours_are_in_use(run):
-    assert status(run("scopes", skill("a", "implementation") | skill("b"))) == "not_applicable"
-    report = run("scopes", skill("c", "core"))
+def test_one_unknown_scope_is_a_fault_and_many_are_another_vocabulary(run):
+    assert status(run("scopes", skill("b"))) == "not_applicable"
+    report = run("scopes", skill("a", "public"))
     assert found(report) == [("P1", "skills/a/SKILL.md", 5), ("P2", "skills/b/SKILL.md", None)]
+    assert status(run("scopes", skill("b", "design") | skill("c", "review"))) == "not_applicable"
+    assert len(run("scopes", skill("d", "core")).findings) == 3
+
+
+def test_a_scope_beside_a_role_describes_the_work(run):
+    assert status(run("scopes", skill("a", "design\n  role: architect"))) == "not_applicable"
 
 
 def test_configured_scopes_replace_the_table(run):
@@ -125,12 +152,17 @@ def test_values_of_one_installation(run, bad, good):
 
 
 def test_a_plugin_is_asked_only_about_what_it_ships(run):
-    lesson = "```sql\nSELECT id FROM users\n```\nVLANs: 10.1.0.1, 10.2.0.1, 10.3.0.1\n"
+    lesson = "".join(f"```sql\nSELECT id FROM t{n}\n```\nVLAN 10.{n}.0.1\n" for n in range(6))
     files = skill("a", body=lesson) | skill("b", body="/home/kim", root=".claude/skills")
     assert status(run("config-driven", files)) == "not_applicable"
     assert status(run("config-driven", {".claude-plugin/plugin.json": "{}"})) == "pass"
-    report = run("config-driven", skill("c", body="ssh 10.0.0.7"))
-    assert found(report) == [("P2", "skills/c/SKILL.md", 5)]
+    report = run("config-driven", skill("a", body="```sql\nSELECT id FROM orders\n```\n10.0.0.7"))
+    assert found(report) == [("P2", "skills/a/SKILL.md", 6), ("P2", "skills/a/SKILL.md", 8)]
+
+
+def test_a_plugin_whose_only_skills_are_in_a_hidden_root_is_read(run):
+    files = skill("a", body="/home/kim", root=".claude/skills") | {".claude-plugin/a.json": "{}"}
+    assert status(run("config-driven", files)) == "findings"
 
 
 def test_portable_files_are_scanned_but_never_an_env_file(run):

@@ -110,6 +110,38 @@ def test_manuals_plans_and_test_data_do_not_speak_of_todays_tree(project, run):
     assert run("xrefs", {}).findings == []
 
 
+@pytest.mark.parametrize(
+    ("removed", "mention", "expected"),
+    [
+        ("src/old.py", "old.py", "findings"),
+        ("kit/notes/setup.md", "notes/setup.md", "findings"),
+        ("routes.yaml", "routes.yaml", "findings"),
+        ("tools/routes.yaml", "routes.yaml", "pass"),
+    ],
+)
+def test_a_manual_may_name_a_removed_file_without_its_folder(
+    project, run, removed, mention, expected
+):
+    project.commit({removed: "a\n", "docs/guide.md": f"It is all in `{mention}`.\n"})
+    project.git("rm", "-q", removed)
+    assert status(run("xrefs", {})) == expected
+
+
+def test_a_removed_script_is_found_in_a_manual(project, run):
+    manifest = '{"scripts": {"lint": "a"}}'
+    project.commit({"package.json": manifest, "docs/guide.md": "Run `npm run lint`.\n"})
+    report = run("xrefs", {"package.json": manifest.replace("lint", "check")})
+    assert found(report) == [("P2", "docs/guide.md", 1)]
+
+
+def test_records_of_past_work_are_left_as_they_were_written(project, run):
+    files = dict.fromkeys((".plan/a.md", "PRPs/a.md", "REVIEW.md"), "See `src/old.py`.\n")
+    files |= {"notes/2026-01-02/a.md": "[a](gone.md)", "plans/a.md": "[a](PRPs/a.md)\n[b](b.md)"}
+    project.commit(files | {"src/old.py": "a\n", "src/kept.py": ""})
+    project.git("rm", "-q", "src/old.py")
+    assert found(run("xrefs", {})) == [("P2", "plans/a.md", 2)]
+
+
 def test_a_link_from_the_skills_folder_is_no_drift(run):
     files = {"skills/a/SKILL.md": "", "skills/a/references/b.md": "[c](references/c.md)"}
     files |= {"skills/a/references/c.md": "", "docs/a.md": "[b](docs/b.md)", "docs/b.md": ""}
@@ -153,11 +185,18 @@ def test_m8_m9_doubled_words_are_found_only_in_prose(run):
     assert found(run("typos", files)) == [("P3", "a.md", 9), ("P3", "b.yaml", 1)]
 
 
+def test_a_doubled_word_may_open_a_sentence_or_be_a_preposition(run):
+    report = run("typos", {"a.md": "The the end.\nIt is kept in in a box.\nIt is very very old.\n"})
+    assert [finding.line for finding in report.findings] == [1, 2, 3]
+
+
 def test_words_that_are_doubled_on_purpose_are_left_alone(run):
     files = {
         "a.md": "He had had it. Sign in in Bora Bora. Go go go.\nto to-do\np -> box box p",
+        "b.md": 'It said "the the end". Use OR or AND. Build build.',
         "ci.yml": "run: docker run caddy caddy\n",
         "tests/specs/a.md": "the the",
+        "scripts/goldens/a.md": "the the",
         "docs/tr/a.md": "adım adım",
         "locales/de.md": "the the",
     }

@@ -1,6 +1,7 @@
 """One installation's values inside files that are meant to work for everyone."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from ipaddress import IPv4Address, IPv4Network
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from checks.core.globs import Globs
 from checks.core.text import excerpt
 from checks.drift.checkout import MASK, Checkout, is_markdown, is_self_description
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import NotApplicable, Note, Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.report import DriftFinding
 from checks.drift.rules import CONFIG_DRIVEN
@@ -34,7 +35,7 @@ _ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)")
 
 _A_QUERY = "a fixed query"
 _AN_ADDRESS = "a private address"
-_COMMAND_FENCES = ("sh", "bash", "zsh", "shell", "console")
+_LESSON_VALUES = 5
 _ANYONE = frozenset({"user", "username", "you", "me", "name", "alice", "bob", "example", "runner"})
 _PRIVATE_NETWORKS = tuple(
     map(IPv4Network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"))
@@ -42,6 +43,7 @@ _PRIVATE_NETWORKS = tuple(
 
 
 class _Value(NamedTuple):
+    path: str
     line: int
     kind: str
     text: str
@@ -56,31 +58,30 @@ def check(checkout: Checkout) -> Outcomes:
     if not paths:
         raise NotApplicable("there are no shared skills or portable files")
     terms = _terms(checkout)
-    for path, text in checkout.texts(paths, "Reading shared files"):
-        masked = _PLACEHOLDER.sub(MASK, text)
-        lines = masked.split("\n")
-        values = [
-            value
-            for value in _values(path, masked, terms)
-            if not _is_example(checkout, path, value.line, lines[value.line - 1])
-        ]
-        if not is_asked_for:
-            values = list(_without_lessons(checkout, path, values))
-        for number, kind, value in values:
+    values = [
+        value
+        for path, text in checkout.texts(paths, "Reading shared files")
+        for value in _values(checkout, path, _PLACEHOLDER.sub(MASK, text), terms)
+    ]
+    lessons = [] if is_asked_for else _lessons(values)
+    yield from (Note(f"Every case of {kind} is taken for teaching material.") for kind in lessons)
+    for path, number, kind, text in values:
+        if kind not in lessons:
             yield DriftFinding.of(
                 CONFIG_DRIVEN,
                 path,
                 number,
-                f"A shared file holds {kind}: '{excerpt(value, 80)}'.",
-                target=excerpt(value, 80),
+                f"A shared file holds {kind}: '{excerpt(text, 80)}'.",
+                target=excerpt(text, 80),
                 fix="Read it from configuration, or write a placeholder.",
             )
 
 
 def _shared_files(checkout: Checkout, *, plugin_only: bool) -> list[str]:
     core = [skill.directory for skill in checkout.shared(find_skills) if skill.scope == "core"]
-    if plugin_only:
-        # A plugin ships `skills/`. The hidden roots hold its maintainers' own tools.
+    shipped = (path for path in checkout.files if not path.startswith("."))
+    if plugin_only and any(path.endswith(f"/{SKILL_FILE}") for path in shipped):
+        # Beside the skills that a plugin ships, the hidden roots hold its maintainers' own tools.
         core = [directory for directory in core if not directory.startswith(".")]
     main = {f"{directory}/{SKILL_FILE}" for directory in core}
     references = tuple(f"{directory}/references/" for directory in core)
@@ -104,15 +105,21 @@ def _terms(checkout: Checkout) -> list[Pattern]:
     return patterns + [runner.compile(re.escape(w), within=whole, ignore_case=True) for w in words]
 
 
-def _values(path: str, text: str, terms: list[Pattern]) -> Iterator[_Value]:
+def _values(checkout: Checkout, path: str, text: str, terms: list[Pattern]) -> Iterator[_Value]:
     lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
-        if _MAY_HOLD_ONE.search(line):
-            yield from (_Value(number, kind, value) for kind, value in _built_in(line))
-    for term in terms:
-        for number in term.candidate_lines(text, path):
-            for match in term.matches(lines[number - 1], path):
-                yield _Value(number, "a term of this installation", match[0])
+    found = [
+        _Value(path, number, kind, value)
+        for number, line in enumerate(lines, 1)
+        if _MAY_HOLD_ONE.search(line)
+        for kind, value in _built_in(line)
+    ]
+    found += [
+        _Value(path, number, "a term of this installation", match[0])
+        for term in terms
+        for number in term.candidate_lines(text, path)
+        for match in term.matches(lines[number - 1], path)
+    ]
+    return (v for v in found if not _is_example(checkout, path, v.line, lines[v.line - 1]))
 
 
 def _built_in(line: str) -> Iterator[tuple[str, str]]:
@@ -143,12 +150,7 @@ def _is_example(checkout: Checkout, path: str, number: int, line: str) -> bool:
     return bool(nearest and _EXAMPLE_HEADING.search(nearest.text))
 
 
-def _without_lessons(checkout: Checkout, path: str, values: list[_Value]) -> Iterator[_Value]:
-    """Published skills teach SQL and networking with listings and many made-up values."""
-    for kind in dict.fromkeys(value.kind for value in values):
-        alike = [value for value in values if value.kind == kind]
-        if kind in (_A_QUERY, _AN_ADDRESS) and len({value.text for value in alike}) > 2:
-            continue
-        blocks = checkout.document(path).blocks if kind == _A_QUERY else []
-        listings = [b for b in blocks if b.kind == "fence" and b.info not in _COMMAND_FENCES]
-        yield from (v for v in alike if not any(b.line < v.line <= b.end_line for b in listings))
+def _lessons(values: list[_Value]) -> list[str]:
+    """Published skills teach SQL and networking with many made-up values."""
+    distinct = Counter(kind for kind, _ in {(value.kind, value.text) for value in values})
+    return [kind for kind in (_A_QUERY, _AN_ADDRESS) if distinct[kind] > _LESSON_VALUES]

@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 
 from checks.drift.checkout import ROOT_DOCS, Checkout
-from checks.drift.licences import Licence, granted_by, is_licence_file, listed, share_one
+from checks.drift.licences import granted_by_all, is_licence_file, listed, share_one
 from checks.drift.outcomes import Outcomes
 from checks.drift.report import DriftFinding
 from checks.drift.rules import CROSS_REPO
@@ -30,7 +30,8 @@ def _licences(files: dict[str, str], upstream: Snapshot) -> Outcomes:
     path = next(iter(files))
     if not any("/" not in name and is_licence_file(name) for name in upstream.paths):
         yield _missing(path, upstream)
-    ours, theirs = _granted(files), _granted(upstream.texts)
+    ours = granted_by_all(files.values())
+    theirs = granted_by_all(text for name, text in upstream.texts.items() if is_licence_file(name))
     if ours and theirs and not share_one(ours, theirs):
         yield DriftFinding.of(
             CROSS_REPO,
@@ -41,11 +42,6 @@ def _licences(files: dict[str, str], upstream: Snapshot) -> Outcomes:
             target=upstream.name,
             fix="Settle on one licence before more changes travel between them.",
         )
-
-
-def _granted(texts: dict[str, str]) -> frozenset[Licence]:
-    granted = (granted_by(text) for path, text in texts.items() if is_licence_file(path))
-    return frozenset[Licence]().union(*granted)
 
 
 def _documents(checkout: Checkout, upstream: Snapshot) -> Outcomes:

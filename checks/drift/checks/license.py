@@ -7,6 +7,7 @@ from checks.drift.licence_claims import Claim, find_claims
 from checks.drift.licences import (
     Licence,
     granted_by,
+    granted_by_all,
     is_licence_file,
     listed,
     mentions,
@@ -25,12 +26,12 @@ def check(checkout: Checkout) -> Outcomes:
     if not claims:
         raise NotApplicable("no root document or manifest names a known licence")
     files = _licence_files(checkout)
-    granted = {path: granted_by(text) for path, text in files.items()}
-    truth = frozenset[Licence]().union(*granted.values())
+    recognised = {path: text for path, text in files.items() if granted_by(text)}
+    truth = granted_by_all(recognised.values())
     if files and not truth:
         raise NotApplicable(f"the licence in {', '.join(files)} is not recognised")
     # A licence that an unrecognised file names may well be granted by it.
-    unsure = (named_in(f"{path.upper()}\n{files[path]}") for path in files if not granted[path])
+    unsure = (named_in(f"{path.upper()}\n{files[path]}") for path in files.keys() - recognised)
     possible = truth.union(*unsure)
     wrong = [claim for claim in claims if not share_one(claim.licences, possible)]
     for claim in wrong:
@@ -47,7 +48,7 @@ def check(checkout: Checkout) -> Outcomes:
             message,
             gates=not claim.is_private,
             target=listed(claim.licences),
-            evidence=f"Read from {', '.join(filter(granted.get, files))}." if truth else None,
+            evidence=f"Read from {', '.join(recognised)}." if truth else None,
             fix=fix,
             edits=_footer_edits(claim, truth) if len(wrong) == 1 else (),
         )

@@ -11,7 +11,7 @@ from checks.core.rules import Severity
 from checks.core.text import excerpt
 from checks.drift.checkout import Checkout
 from checks.drift.consumers import find_consumers, instance_of, walk_files
-from checks.drift.fields import Fields
+from checks.drift.fields import value_at
 from checks.drift.outcomes import NotApplicable, Outcomes
 from checks.drift.report import DriftFinding
 from checks.drift.rules import SKILL_SHADOWING
@@ -94,11 +94,11 @@ def _finding(
 def _scope(checkout: Checkout, directory: Path) -> str:
     """Only a known name, since the file may lie outside the repository."""
     try:
-        fields = Fields(read_frontmatter(decode(read_bytes(directory / SKILL_FILE))).fields)
+        fields = read_frontmatter(decode(read_bytes(directory / SKILL_FILE))).fields
     except Unreadable as error:
         checkout.skip(checkout.repository.display(directory / SKILL_FILE), error)
         return "core"
-    scope = scope_of(fields.get(SCOPE_FIELD), checkout.rulebook.org_aliases())
+    scope = scope_of(value_at(fields, SCOPE_FIELD), checkout.rulebook.org_aliases())
     return scope if scope in SCOPES else "non-core"
 
 

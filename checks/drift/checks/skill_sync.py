@@ -5,19 +5,17 @@ import time
 
 from checks.core.text import excerpt
 from checks.drift.checkout import Checkout
-from checks.drift.outcomes import NotApplicable, Note, Outcomes
+from checks.drift.outcomes import Note, Outcomes
 from checks.drift.report import DriftFinding
 from checks.drift.rules import SKILL_SYNC
-from checks.drift.skills import SKILL_FILE, Skill, find_skills, skill_roots
+from checks.drift.skills import SKILL_FILE, Skill, required_skills, skill_roots
 from checks.drift.upstreams import Snapshot, fetch_upstreams
 
 _SYNC_TAGS = "refs/tags/bridge-sync-*"
 
 
 def check(checkout: Checkout) -> Outcomes:
-    skills = checkout.shared(find_skills)
-    if not skills:
-        raise NotApplicable(f"no skills in {', '.join(skill_roots(checkout))}")
+    skills = required_skills(checkout)
     fetched = checkout.shared(fetch_upstreams)
     for upstream in fetched.snapshots:
         theirs = _skill_names(upstream, skill_roots(checkout))

@@ -9,16 +9,17 @@ from urllib.parse import unquote
 
 from checks.core.text import excerpt
 from checks.drift.checkout import Checkout
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.report import DriftFinding
 from checks.drift.rules import SKILL_TREE
-from checks.drift.skills import SKILL_FILE, Skill, find_skills, skill_roots
+from checks.drift.skills import SKILL_FILE, Skill, find_skills, required_skills, skill_roots
 from checks.drift.tables import Table, tables
 from checks.sources.markdown import Block, Document, Span
 
 _SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
 _STAND_IN = re.compile(r"(?:my|your|some|example|new|other)-.*|skill(?:-name|-\w)?|name|none|etc")
 _MAX_ABSENT_SHARE = 0.75
+_CATALOGUE_ENTRIES = 10
 _TREE_ROW = re.compile(r"([\s│├└─|`+\\-]*+)([^\s#]+)")
 
 
@@ -32,20 +33,24 @@ class _Claim:
 
 
 def check(checkout: Checkout) -> Outcomes:
-    skills = checkout.shared(find_skills)
-    if not skills:
-        raise NotApplicable(f"no skills in {', '.join(skill_roots(checkout))}")
+    skills = required_skills(checkout)
     claimed: set[str] = set()
     documents = [path for path in checkout.root_docs if "skill" in checkout.text(path).lower()]
     for path in documents:
         for claims in _claim_lists(checkout, path):
             absent = _absent(checkout, claims)
             claimed.update(claim.name for claim in claims)
-            # A list of which next to nothing is here describes some other collection of skills.
-            if len(claims) == 1 or len(absent) <= _MAX_ABSENT_SHARE * len(claims):
+            if not _is_of_other_skills(len(claims), len(absent)):
                 yield from map(_absent_finding, absent)
     yield from _misnamed(skills)
     yield from _unlisted(checkout, skills, claimed)
+
+
+def _is_of_other_skills(listed: int, absent: int) -> bool:
+    """A list of which nothing is here, or a long one with next to nothing, is someone else's."""
+    if listed >= _CATALOGUE_ENTRIES:
+        return absent > _MAX_ABSENT_SHARE * listed
+    return absent == listed > 1
 
 
 def _claim_lists(checkout: Checkout, path: str) -> Iterator[list[_Claim]]:
@@ -125,8 +130,8 @@ def _exists(checkout: Checkout, claim: _Claim) -> bool:
 
 
 def _invocable_names(checkout: Checkout) -> set[str]:
-    """Skills outside the roots, such as a plugin's, and commands, which are invoked alike."""
-    names = set()
+    """What skills call themselves, skills outside the roots, and commands: all invoked alike."""
+    names = {skill.declared_name for skill in checkout.shared(find_skills)}
     for path in checkout.repository.listing.files:
         if path.endswith(f"/{SKILL_FILE}"):
             names.add(path.split("/")[-2])
@@ -148,8 +153,10 @@ def _absent_finding(claim: _Claim) -> DriftFinding:
 
 def _misnamed(skills: list[Skill]) -> Outcomes:
     for skill in skills:
-        name = skill.fields.get("name")
-        if isinstance(name, str) and name.strip() not in ("", skill.name):
+        name = skill.declared_name
+        # A namespace, as in `acme:deploy`, cannot be part of a directory's name on every system.
+        spellings = {name, *(part.replace(":", "-") for part in (name, name.partition(":")[2]))}
+        if skill.name not in spellings:
             yield DriftFinding.of(
                 SKILL_TREE,
                 skill.path,
@@ -167,7 +174,7 @@ def _unlisted(checkout: Checkout, skills: list[Skill], claimed: set[str]) -> Out
         if skill.scope == "core":
             by_root[posixpath.dirname(skill.directory)].append(skill)
     for root, core in by_root.items():
-        unlisted = [skill for skill in core if skill.name not in claimed]
+        unlisted = [s for s in core if claimed.isdisjoint((s.name, s.declared_name))]
         for skill in unlisted if len(unlisted) * 2 <= len(core) else ():
             yield DriftFinding.of(
                 SKILL_TREE,

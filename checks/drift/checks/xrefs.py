@@ -15,14 +15,17 @@ from checks.references.engine import check_references
 from checks.references.index import joined, relative
 from checks.references.past import Past
 from checks.references.report import ReferenceFinding
-from checks.references.rules import LINK_FROM_WRONG_BASE, MISSING_FILE, STALE_COMMAND
+from checks.references.rules import LINK_FROM_WRONG_BASE, MISSING_FILE, STALE_PATH
+from checks.references.words import is_source_code
 from checks.sources.files import split_lines
 
 _PATH = re.compile(r"@?([^#?:]*)")
-_FOR_CONTRIBUTORS = re.compile(r"readme|contribut|develop|hacking|testing|releas", re.IGNORECASE)
+_DATED = re.compile(r"\d{4}-\d\d-\d\d")
 _RECORD = re.compile(
-    r"(?:^|/)(?:plans?|history|archived?|specs|rfcs?|adrs?|decisions|proposals|reports|research|blog)/"
-    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|\d{4}-\d\d-\d\d)[_.-][^/]*$",
+    r"(?:^|/)\.?(?:plans?|planning|history|archived?|specs|rfcs?|adrs?|prps|decisions|proposals"
+    r"|issues|brainstorms|reports|research|blog)/"
+    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem)[_.-][^/]*$"
+    f"|{_DATED.pattern}",
     re.IGNORECASE,
 )
 
@@ -40,7 +43,7 @@ def check(checkout: Checkout) -> Outcomes:
     checkout.gaps += checked.not_measured
     if not checked.references:
         raise NotApplicable("no document refers to a file or command")
-    faults = [finding for finding in checked.findings if not _is_from_skill(checkout, finding)]
+    faults = [finding for finding in checked.findings if not _is_for_agents(checkout, finding)]
     proved = [finding for finding in faults if _is_proved(checkout, finding)]
     everything = faults + checked.unverified
     # A reference that the repository hides from `refs`, under that audit's rule, stays hidden.
@@ -65,27 +68,27 @@ def check(checkout: Checkout) -> Outcomes:
     yield Note(f"{total}; {unverified:,} unverified.", unverified)
 
 
-def _is_from_skill(checkout: Checkout, finding: ReferenceFinding) -> bool:
-    """A skill's files may spell their links from the skill's folder, and agents follow them."""
-    documents = checkout.repository.derived(Documents)
-    return finding.rule == LINK_FROM_WRONG_BASE.id and bool(documents.source(finding.path).skill)
+def _is_for_agents(checkout: Checkout, finding: ReferenceFinding) -> bool:
+    """Skills and plans spell links from their folder or the root, and agents follow them."""
+    if finding.rule != LINK_FROM_WRONG_BASE.id:
+        return False
+    source = checkout.repository.derived(Documents).source(finding.path)
+    return bool(source.skill or _RECORD.search(finding.path))
 
 
 def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
-    """A path or command needs more proof outside the instructions that the engine is made for.
-
-    Manuals name their readers' files, and plans name the files of their day.
-    """
+    """Whether a finding holds also outside the instructions that the engine is made for."""
     if finding.kind in ("link", "import"):
-        return True
+        return not _DATED.search(finding.path)
     if finding.path in checkout.shared(_agent_facing):
         # Open-bridge describes a layer of personal files that is absent until it is set up.
         return finding.rule != MISSING_FILE.id or not checkout.is_bridge
-    if _RECORD.search(finding.path):
-        return False
-    if finding.kind == "command":
-        return finding.rule == STALE_COMMAND.id and bool(_FOR_CONTRIBUTORS.search(finding.path))
-    return _base(checkout, finding) is not None
+    if _RECORD.search(finding.path) or finding.rule == MISSING_FILE.id:
+        return False  # Plans name the files of their day, and manuals those of their readers.
+    if finding.rule != STALE_PATH.id or _base(checkout, finding) is not None:
+        return True
+    # Only the end of a removed path is named. Every project has a `requirements.txt`.
+    return is_source_code(_written(finding)) or is_markdown(_written(finding))
 
 
 def _agent_facing(checkout: Checkout) -> set[str]:
@@ -101,7 +104,7 @@ def _base(checkout: Checkout, finding: ReferenceFinding) -> str | None:
     """The directory from which the target spells out the whole path of something removed."""
     written, directory = unquote(_written(finding)), posixpath.dirname(finding.path)
     bases = [""] if written.startswith("/") else [directory]
-    if finding.kind == "path" and "/" in written.rstrip("/"):
+    if finding.kind == "path":
         bases.append("")
     removed = checkout.repository.derived(Past).removed
     return next((at for at in bases if (joined(at, written.lstrip("/")) or ".") in removed), None)

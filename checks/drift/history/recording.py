@@ -9,17 +9,17 @@ from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.drift.checkout import Checkout
 from checks.drift.history.proposals import proposal_id, proposal_text, proposed
-from checks.drift.history.runs import (
-    Run,
-    as_stored,
-    free_paths,
-    read_runs,
-    run_files,
-    run_record,
+from checks.drift.history.runs import Run, as_stored, free_paths, read_runs, run_files, run_record
+from checks.drift.history.state import State
+from checks.drift.report import (
+    DriftFinding,
+    DriftOptions,
+    DriftReport,
+    History,
+    Recurring,
     timestamp,
 )
-from checks.drift.history.state import State
-from checks.drift.report import DriftFinding, DriftOptions, DriftReport, History, Recurring
+from checks.drift.rulebook import Rulebook
 from checks.sources.repository import Repository
 from checks.sources.writing import create_file
 
@@ -30,27 +30,26 @@ MAX_HISTORY_BYTES = 50_000_000
 
 
 def record_run(
-    repository: Repository, report: DriftReport, arguments: Sequence[str], *, scan: bool = True
+    repository: Repository,
+    report: DriftReport,
+    arguments: Sequence[str],
+    *,
+    scan: bool = True,
+    only_if_configured: bool = False,
 ) -> DriftReport:
     """The report with its `history`. If nothing could be written, it says why instead."""
     try:
+        if only_if_configured and not Rulebook(repository).records_by_default():
+            return report
         state = State(repository)
         with state.locked():
             history = _record(repository, state, report, arguments, scan)
     except (Unreadable, OSError) as error:
         gap = NotMeasured(what="history", reason=f"not recorded: {error}")
-        headline = f"{report.headline} The run was not recorded."
-        return report.model_copy(
-            update={"headline": headline, "not_measured": [gap, *report.not_measured]}
-        )
-    new = (
-        f", with {counted(len(history.new_proposals), 'new proposal')}"
-        if history.new_proposals
-        else ""
-    )
-    return report.model_copy(
-        update={"headline": f"{report.headline} Recorded{new}.", "history": history}
-    )
+        return report.amended("The run was not recorded.", [gap])
+    proposals = len(history.new_proposals)
+    new = f", with {counted(proposals, 'new proposal')}" if proposals else ""
+    return report.amended(f"Recorded{new}.", history=history)
 
 
 def _record(
@@ -75,7 +74,7 @@ def _propose(
     repository: Repository, state: State, report: DriftReport, this_run: Path
 ) -> tuple[list[Recurring], list[str]]:
     earlier = read_runs(state.runs)[-(WINDOW_RUNS - 1) :]
-    known, day = proposed(state.proposals), report.ran_at[:10]
+    known, day = proposed(state.proposals), report.ran_at.date().isoformat()
     checkout = Checkout(repository, DriftOptions())
     recurring, written = [], []
     for finding in report.findings:

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from datetime import timedelta
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from checks.core.errors import Unreadable
@@ -12,9 +11,9 @@ from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.drift.history.proposals import pending_evidence
 from checks.drift.history.recording import WINDOW_RUNS
-from checks.drift.history.runs import Run, as_stored, read_runs, read_stored, timestamp
+from checks.drift.history.runs import Run, as_stored, read_runs, read_stored
 from checks.drift.history.state import State
-from checks.drift.report import DriftReport, RollUp, Totals
+from checks.drift.report import DriftReport, RollUp, Totals, timestamp
 from checks.sources.repository import Repository
 from checks.sources.writing import replace_file
 
@@ -36,13 +35,8 @@ def roll_up(repository: Repository, report: DriftReport) -> DriftReport:
                     folded += 1
     except (Unreadable, OSError) as error:
         gaps.append(NotMeasured(what="roll-up", reason=f"stopped: {error}"))
-    return report.model_copy(
-        update={
-            "headline": f"{report.headline} Folded {counted(folded, 'run')}.",
-            "roll_up": RollUp(runs_folded=folded, summaries=summaries),
-            "not_measured": [*gaps, *report.not_measured],
-        }
-    )
+    result = RollUp(runs_folded=folded, summaries=summaries)
+    return report.amended(f"Folded {counted(folded, 'run')}.", gaps, roll_up=result)
 
 
 def _foldable(state: State) -> dict[str, list[Run]]:
@@ -69,6 +63,8 @@ def _merged(state: State, path: Path, month: str, runs: list[Run]) -> bytes:
 
 
 def _summary(existing: dict[str, Any], month: str, runs: list[Run]) -> dict[str, Any]:
+    from statistics import median  # Slow to import.
+
     entries = list(existing["runs"])
     seen = {**existing["fingerprints"]}
     for run in runs:

@@ -13,7 +13,7 @@ from checks.core.errors import Unreadable
 from checks.core.text import safe_block
 from checks.drift.fingerprint import PREFIX
 from checks.drift.history.state import FORMAT_VERSION
-from checks.drift.report import DriftFinding, DriftReport, Recurring, Totals
+from checks.drift.report import DriftFinding, DriftReport, Recurring, Totals, timestamp
 from checks.sources.files import decode, read_bytes
 from checks.sources.json import parse_json
 
@@ -32,16 +32,6 @@ class Run:
     fingerprints: frozenset[str]
 
 
-def timestamp(moment: datetime) -> str:
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def parse_timestamp(text: str) -> datetime:
-    """Raises `ValueError`. A time without a zone is UTC."""
-    moment = datetime.fromisoformat(text)
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
 def run_files(directory: Path) -> list[Path]:
     paths = directory.glob("*.json")
     return sorted(
@@ -49,9 +39,9 @@ def run_files(directory: Path) -> list[Path]:
     )
 
 
-def free_paths(directory: Path, ran_at: str) -> Iterator[Path]:
+def free_paths(directory: Path, ran_at: datetime) -> Iterator[Path]:
     """The names that a run may take, past every name in use for its minute."""
-    stem = parse_timestamp(ran_at).strftime("%Y-%m-%d-%H%M")
+    stem = ran_at.strftime("%Y-%m-%d-%H%M")
     taken = [_suffix(path) for path in directory.glob(f"{stem}*.json")]
     for number in count(max(taken, default=0) + 1):
         yield directory / (f"{stem}.json" if number == 1 else f"{stem}-{number}.json")
@@ -96,7 +86,7 @@ def run_record(
             "findings": [_finding_record(finding, n) for n, finding in enumerate(findings, 1)],
         }
     return {
-        "ran_at": report.ran_at,
+        "ran_at": timestamp(report.ran_at),
         "repo": report.repo,
         "branch": report.branch,
         "args": list(arguments),
@@ -127,10 +117,10 @@ def _as_run(path: Path, data: dict[str, Any]) -> Run:
     checks = data["checks"]
     findings = [finding for check in checks.values() for finding in check.get("findings") or ()]
     digests = (finding["fingerprint"].removeprefix(PREFIX) for finding in findings)
-    totals = data.get("totals") or {}
+    totals, ran_at = data.get("totals") or {}, datetime.fromisoformat(data["ran_at"])
     return Run(
         path,
-        parse_timestamp(data["ran_at"]),
+        ran_at.astimezone(UTC) if ran_at.tzinfo else ran_at.replace(tzinfo=UTC),
         {key: int(totals.get(key, 0)) for key in Totals.model_fields},
         frozenset(name for name, check in checks.items() if _is_completed(check)),
         frozenset(PREFIX + digest for digest in digests),

@@ -22,6 +22,7 @@ class State:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self.display = repository.display
         if relative := state_dir_in_tree(repository):
             boundary, base = repository.root, repository.root / relative
         elif repository.git is not None:
@@ -34,9 +35,6 @@ class State:
         for directory in (self.runs, self.proposals):
             if not Path(os.path.realpath(directory)).is_relative_to(boundary):
                 raise Unreadable(f"{self.display(directory)} leads outside the repository")
-
-    def display(self, path: Path) -> str:
-        return self._repository.display(path)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
