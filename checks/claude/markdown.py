@@ -14,8 +14,8 @@ _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _ESCAPE = re.compile(r"\\[!-/:-@\[-_{-~]")
 _TABLE_DELIMITER = re.compile(r"^(?=[^\n|]*\|)(?=[^\n-]*-)[ \t>:|-]+$", re.MULTILINE)
 _TAG_WITH_UNDERSCORE = re.compile(r"^[ \t>]*</?[A-Za-z][A-Za-z0-9-]*_[\w-]*", re.MULTILINE)
-_TAG = re.compile(r"<[A-Za-z].*>")
-_AT_MARGIN = re.compile(r"(?![-*+](?:\s|$)|\d+[.)](?:\s|$))\S")
+_ENDS_ITEM = re.compile(r"<[A-Za-z].*>|---")
+_ITEM = re.compile(r"(?:[-*+]|\d+[.)])(?:\s|$)")
 _MAX_PASSES = 3
 _COMMENT_AT_MARGIN = re.compile(r"(?:^|[\r\n]) {0,3}<!--")
 
@@ -43,6 +43,7 @@ def client_view(body: str) -> View:
     numbers = list(range(1, len(document.lines) + 1))
     for _ in range(_MAX_PASSES):
         prefixes = dict.fromkeys(_indented_html(document), "    ")
+        prefixes |= _quotes_in_items(document)
         prefixes |= dict.fromkeys(_list_endings(document), "\n")
         if not prefixes:
             break
@@ -91,16 +92,32 @@ def _indented_html(document: Document) -> Iterator[int]:
 
 
 def _list_endings(document: Document) -> Iterator[int]:
-    """In the client, a line at the margin stays in a list only as more of a paragraph's text."""
-    for block in document.blocks:
-        lines = document.lines[block.line - 1 : block.end_line]
-        for number, line in enumerate(
-            lines if block.containers[:1] == ("list",) else (), block.line
-        ):
-            is_text = block.kind == "paragraph" and number > block.line and not _TAG.match(line)
-            if _AT_MARGIN.match(line) and not is_text:
+    """In the client, a line at the margin stays in an item only as text before its first gap."""
+    gaps, has_gap = [], False
+    for line in document.lines:
+        has_gap = not line.strip() or (has_gap and not _ITEM.match(line))
+        gaps.append(has_gap)
+    for block in (block for block in document.blocks if block.containers[:1] == ("list",)):
+        for number, line in enumerate(document.lines[block.line - 1 : block.end_line], block.line):
+            is_text = block.kind in ("paragraph", "heading") and number > block.line
+            stays = is_text and not gaps[number - 1] and not _ENDS_ITEM.match(line)
+            if line[:1].strip() and not _ITEM.match(line) and not stays:
                 yield number
                 break
+
+
+def _quotes_in_items(document: Document) -> Iterator[tuple[int, str]]:
+    """The client takes a quote straight after an item into it, as far as a fence."""
+    for before, block in pairwise(document.blocks):
+        if before.kind != "paragraph" or block.containers[:1] != ("quote",):
+            continue
+        if item := before.containers == ("list",) and _ITEM.match(document.lines[before.line - 1]):
+            for index in range(before.end_line, len(document.lines)):
+                if not document.lines[index].startswith(">"):
+                    break
+                yield index + 1, " " * item.end()
+                if document.lines[index][item.end() :].startswith(("```", "~~~")):
+                    break
 
 
 def _with_lf(text: str) -> str:

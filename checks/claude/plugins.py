@@ -56,17 +56,31 @@ class _Store:
     def __init__(self, repository: Repository) -> None:
         self.problems: list[Problem] = []
         self._projects = (str(repository.start), str(main_root(repository)))
+        self._start = repository.start
+        self._declared = {
+            name: market
+            for layer in repository.derived(load_settings).layers
+            if layer.scope in ("user", "managed")
+            for name, market in _object(layer.data, "extraKnownMarketplaces").items()
+        }
         directory = repository.environment.config_dir / "plugins"
         self._installed = _object(self._read(directory / "installed_plugins.json"), "plugins")
         self._markets = self._read(directory / "known_marketplaces.json") or {}
 
     def plugin(self, key: str) -> Plugin | None:
+        """Being installed is not enough: a marketplace on disk must list it too."""
         name, _, market = key.partition("@")
-        entry, source = self._catalogue_entry(name, market)
-        root = source or self._install_path(key)
-        if entry is None or root is None or not os.path.isdir(root):
+        if (found := self._marketplace(market)) is None:
             return None
-        return self._load(key, root, entry)
+        catalogue, is_local = found
+        offered = _objects((self._read(catalogue) or {}).get("plugins"))
+        entry = next((entry for entry in offered if entry.get("name") == name), None)
+        if entry is None:
+            return None
+        root = self._install_path(key)
+        if is_local and isinstance(source := entry.get("source"), str):
+            root = Path(os.path.normpath(catalogue.parent.parent / source))
+        return self._load(key, root, entry) if root and os.path.isdir(root) else None
 
     def among_skills(self, folder: Path) -> Iterator[Plugin]:
         """A skill's directory that holds a manifest is a plugin too, with no installation."""
@@ -86,21 +100,16 @@ class _Store:
         prefix = manifest.get("name")
         return Plugin(key, prefix if isinstance(prefix, str) else name, root, manifest, entry)
 
-    def _catalogue_entry(self, name: str, market: str) -> tuple[dict[str, Any] | None, Path | None]:
-        """A plugin's entry (None if the marketplace lacks it), and its folder if it runs there."""
+    def _marketplace(self, market: str) -> tuple[Path, bool] | None:
+        """The file that lists a marketplace's plugins, and whether they run from beside it."""
         known = _object(self._markets, market)
-        location = known.get("installLocation")
+        source = _object(known or _object(self._declared, market), "source")
+        is_local = source.get("source") in ("directory", "file")
+        location = known.get("installLocation") or (is_local and source.get("path"))
         if not isinstance(location, str):
-            return {}, None
-        catalogue = self._read(Path(location) / _CATALOGUE) or {}
-        for entry in _objects(catalogue.get("plugins")):
-            if entry.get("name") == name:
-                source = entry.get("source")
-                is_local = _object(known, "source").get("source") == "directory"
-                if is_local and isinstance(source, str):
-                    return entry, Path(os.path.normpath(Path(location) / source))
-                return entry, None
-        return None if catalogue else {}, None
+            return None
+        path = self._start / location
+        return (path if os.path.isfile(path) else path / _CATALOGUE), is_local
 
     def _install_path(self, key: str) -> Path | None:
         for install in _objects(self._installed.get(key)):

@@ -48,7 +48,7 @@ OUTSIDE_START_DIRECTORY = Rule(
     summary="An import or a linked rule leads out of the directory in which the session starts.",
     why="""It loads only after the user has approved external imports for the project, and a
         headless run never asks. A session started in a package thus loses the imports of the
-        repository's root file.""",
+        repository's root file. No approval covers what would load on demand.""",
     fix="Approve external imports in an interactive session, or put the text in a rule.",
 )
 HIDDEN_AGENTS_MD = Rule(

@@ -18,6 +18,7 @@ def targets(text):
         *("Read @a.md, then build.", "**Note:**@a.md", "`c`@a.md", "[@a.md](x)", "@a.md#part"),
         *("- run `see @a.md here`", "<!-- c --> @a.md", "\\\\@a.md", "| b |\n|---|\n| @a.md |"),
         *("text\n  <div>\n@a.md", "- item\n\n  ```\n@a.md\n  ```", "@a.md)."),
+        *("- a\nb\n===\n\n   `see @a.md here`", "- a\n> b\n\n    @a.md", "- a\n> ```\n> @a.md"),
     ],
 )
 def test_an_import_is_found(text):
@@ -30,6 +31,7 @@ def test_an_import_is_found(text):
         *("(@a.md)", '"@a.md"', "\\@a.md", "~~@a.md~~", "![@a.md](x.png)", "`see @a.md here`"),
         *("|b|\n|-|\n|@a.md|", "<my_rules>\n@a.md\n</my_rules>", "- item\n<rules>\n@a.md"),
         *("    @a.md", "a <!-- @a.md --> b", "---\nsee: x @a.md\n---\n", "Mail ops@a.md"),
+        *("1. a\n\n    b\nc\n\n    @a.md", "1. a\n> ```\n> @a.md", "- a\n\n> ```\n> @a.md"),
     ],
 )
 def test_a_lookalike_is_no_import(text):

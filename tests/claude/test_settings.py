@@ -14,6 +14,10 @@ from tests.support.client import model_requests
 from tests.support.load_map import loads, with_frontmatter
 from tests.support.project import write_files
 
+KNOWN = ".claude/plugins/known_marketplaces.json"
+CATALOGUE = "m/.claude-plugin/marketplace.json"
+OFFER = '{"plugins": [{"name": "kit", "source": "./kit"}]}'
+
 
 def test_a_slug_has_a_dash_for_each_utf16_unit():
     assert project_slug(Path("/w/my_app.v2 😀")) == "-w-my-app-v2---"
@@ -131,6 +135,26 @@ def install(project, files, **entry):
     installed = {"version": 2, "plugins": {"kit@m": [{"installPath": str(root), **entry}]}}
     project.write_home({".claude/plugins/installed_plugins.json": json.dumps(installed)})
     project.write_home({".claude/settings.json": '{"enabledPlugins": {"kit@m": true}}'})
+    known = {"m": {"source": {"source": "github"}, "installLocation": str(project.home / "m")}}
+    project.write_home({KNOWN: json.dumps(known), CATALOGUE: OFFER})
+
+
+@pytest.mark.parametrize("lacking", [KNOWN, CATALOGUE])
+def test_an_installed_plugin_needs_a_known_marketplace_that_lists_it(project, lacking):
+    install(project, {"README.md": ""})
+    assert [plugin.id for plugin in load_plugins(project.open()).enabled] == ["kit@m"]
+    (project.home / lacking).unlink()
+    assert load_plugins(project.open()).enabled == ()
+
+
+def test_a_local_marketplace_in_the_users_settings_needs_no_installation(project):
+    market = {"m": {"source": {"source": "directory", "path": str(project.home / "m")}}}
+    settings = json.dumps({"enabledPlugins": {"kit@m": True}, "extraKnownMarketplaces": market})
+    project.write_home({CATALOGUE: OFFER, "m/kit/README.md": ""})
+    project.write({".claude/settings.json": settings})
+    assert load_plugins(project.open()).enabled == ()
+    project.write_home({".claude/settings.json": settings})
+    assert [p.root for p in load_plugins(project.open()).enabled] == [project.home / "m/kit"]
 
 
 def test_a_project_can_turn_a_users_plugin_off(project):

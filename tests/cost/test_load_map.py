@@ -94,6 +94,21 @@ def test_when_both_are_asked_for_a_copy_of_claude_md_is_not_sent(project):
     }
 
 
+def test_a_nested_agents_md_is_not_sent_after_a_copy_further_up(project):
+    project.write_home({".claude/settings.json": json.dumps({"pluginConfigs": BOTH})})
+    project.write({"a/CLAUDE.md": "A.", "a/b/AGENTS.md": "A.", "c/AGENTS.md": "A."})
+    expected = {"a/CLAUDE.md": "on_demand", "a/b/AGENTS.md": "never", "c/AGENTS.md": "on_demand"}
+    assert loads(project) == expected
+
+
+def test_approval_does_not_let_a_conditional_file_in_from_outside(project):
+    state = {"projects": {project.root.as_posix(): {"hasClaudeMdExternalIncludesApproved": True}}}
+    conditional = with_frontmatter('paths: "*.py"')
+    project.write_home({".claude.json": json.dumps(state), "a.md": "A.", "b.md": conditional})
+    project.write({".claude/rules/r.md": "@~/a.md @~/b.md"})
+    assert loads(project) == {".claude/rules/r.md": "start", "~/a.md": "start", "~/b.md": "never"}
+
+
 def test_a_nested_worktree_skips_what_the_outer_tree_has_checked_in(project):
     project.commit({"CLAUDE.md": "Shared."})
     project.git("worktree", "add", "-q", "--detach", ".claude/worktrees/w")

@@ -110,12 +110,13 @@ def predict(layout, root):
     seen = set(session.at_start)
     for turn in _script(layout, root):
         touched = [path for call in turn if (path := _touched(call, repository.start))]
-        added = [
-            name
-            for name, file in files.items()
-            if name not in seen
-            and any(_fires(at.directory, at.patterns, touched) for at in file.triggers)
-        ]
+        # One touch sends a file by one route, and a subdirectory's comes before a rule's.
+        routes = {}
+        for name, file in sorted(files.items(), key=lambda pair: pair[1].kind == "rule"):
+            if any(_fires(at.directory, at.patterns, touched) for at in file.triggers):
+                is_agents = file.path.name == "AGENTS.md"
+                routes.setdefault(name if is_agents else file.path.resolve(), name)
+        added = [name for name in routes.values() if name not in seen]
         seen.update(added)
         session.after_each_turn.append(added)
         for entry in (entry for entry in entries if entry.loads == "on_demand"):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from checks.claude.imports import Import
+from checks.claude.patterns import path_patterns
 from checks.claude.settings import Problem
 from checks.claude.sources import NO_SOURCE, Loads, Scope, Source
 
@@ -53,6 +54,11 @@ class Instruction:
     triggers: tuple[Trigger, ...] = ()
     obstacle: Obstacle | None = None
     """Why it never loads."""
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        """What its `paths:` comes to, whether or not the client heeds it."""
+        return path_patterns(self.source.frontmatter.fields.get("paths"))
 
 
 @dataclass(frozen=True)

@@ -19,12 +19,13 @@ from checks.sources.repository import Repository
 
 MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024
 
+_OUTSIDE = "outside the start directory, which works only at start and with approval"
 _REASONS: dict[Obstacle, str] = {
     "blank": "blank once frontmatter and comments are removed",
     "denied": "covered by a Read rule in permissions.deny",
     "excluded": "matched by claudeMdExcludes",
-    "linked_outside": "a link to a file outside the start directory, which needs approval",
-    "outside": "imported from outside the start directory, which needs approval",
+    "linked_outside": f"a link to a file {_OUTSIDE}",
+    "outside": f"imported from {_OUTSIDE}",
     "too_deep": f"more than {MAX_IMPORT_HOPS} imports deep",
     "too_large": f"larger than {MAX_INSTRUCTION_BYTES // 1024**2} MiB",
     "unreadable": "cannot be read",
@@ -73,7 +74,7 @@ class Reader:
 
     @contextmanager
     def confined(self) -> Iterator[None]:
-        """A subdirectory's files cannot lead out of the start directory, even with approval."""
+        """What loads on demand cannot lead out of the start directory, even with approval."""
         approved, self._may_leave = self._may_leave, False
         try:
             yield

@@ -9,7 +9,7 @@ from checks.claude.instructions.memory import read_memory
 from checks.claude.instructions.model import Instruction, Instructions, Trigger
 from checks.claude.instructions.reader import Reader, never
 from checks.claude.locations import main_root
-from checks.claude.patterns import path_patterns, written_paths
+from checks.claude.patterns import written_paths
 from checks.claude.settings import BARE_SWITCH, Settings, load_settings
 from checks.claude.sources import Scope, context_directories, real_path, scope_of
 from checks.core.text import excerpt
@@ -34,7 +34,7 @@ class _Walk:
         self._mode = _mode(self._settings)
         self._reader = Reader(repository)
         self._found: list[Instruction] = []
-        self._seen: dict[Path, set[Path]] = {}
+        self._above: dict[Path, tuple[set[Path], list[Instruction]]] = {}
         self._sent: dict[str, Instruction] = {}
         self._hider: Instruction | None = None
         """The file at start that turns the AGENTS.md fallback off."""
@@ -79,12 +79,15 @@ class _Walk:
         self._found += read_memory(self._repository, self._reader)
 
     def _below_start(self, directory: Path) -> None:
-        above = next((self._seen[at] for at in directory.parents if at in self._seen), set())
-        self._seen[directory] = set(above)
+        """One touch loads every directory on the way down, so each goes on from its parent."""
+        parents = (self._above[at] for at in directory.parents if at in self._above)
+        inherited, earlier = next(parents, (set(), []))
+        seen = set(inherited)
         with self._reader.confined():
-            files = self._claude_files(directory, self._seen[directory])
-        hider = _first_claude_file(files) or self._hider
-        files += list(self._agents_files(directory, hider, files))
+            files = self._claude_files(directory, seen)
+        beside = earlier + files
+        self._above[directory] = seen, beside
+        files += self._agents_files(directory, _first_claude_file(files) or self._hider, beside)
         for file in files:
             is_plain = file.loads == "start"
             self._found.append(_on_demand(file, Trigger(directory)) if is_plain else file)
@@ -114,10 +117,17 @@ class _Walk:
     def _rules(
         self, rules: Path, scope: Scope, base: Path, seen: set[Path]
     ) -> Iterator[Instruction]:
-        # Each file is judged by its own `paths:`, so an import escapes its rule's condition.
-        for file in self._reader.rules(rules, scope, seen):
-            patterns = path_patterns(file.source.frontmatter.fields.get("paths"))
-            yield _on_demand(file, Trigger(base, patterns)) if patterns else file
+        """Each file is judged by its own `paths:`, so an import escapes its rule's condition.
+
+        The client reads the directory again for conditional files, and then without approval.
+        """
+        before = set(seen)
+        files = list(self._reader.rules(rules, scope, seen))
+        yield from (file for file in files if not file.patterns)
+        if any(file.patterns for file in files):
+            with self._reader.confined():
+                files = list(self._reader.rules(rules, scope, before))
+            yield from (_on_demand(f, Trigger(base, f.patterns)) for f in files if f.patterns)
 
     def _agents_files(
         self, directory: Path, hider: Instruction | None, beside: list[Instruction]

@@ -26,7 +26,7 @@ def lost_conditions(scene: Scene) -> Iterator[Finding]:
         frontmatter = file.source.frontmatter
         if file.kind == "rule":
             yield from _unconditional_rule(scene, file)
-        elif path_patterns(frontmatter.fields.get("paths")):
+        elif file.patterns:
             message = "paths has no effect outside a rule: the file loads whatever is touched."
             line, tokens = frontmatter.lines["paths"], scene.counter.count(file.text)
             yield scene.finding(rules.INEFFECTIVE_PATHS, file.path, line, message, tokens=tokens)

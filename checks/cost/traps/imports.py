@@ -7,7 +7,6 @@ from pathlib import Path
 
 from checks.claude.imports import MAX_IMPORT_HOPS, looks_like_path
 from checks.claude.instructions import DeadImport, Instruction
-from checks.claude.patterns import path_patterns
 from checks.claude.sources import names_in, real_path
 from checks.core.report import Finding
 from checks.core.rules import Rule
@@ -43,7 +42,7 @@ def missing_imports(scene: Scene) -> Iterator[Finding]:
 
 def blocked_imports(scene: Scene) -> Iterator[Finding]:
     """Files that the client finds and declines."""
-    outside = "lies outside the start directory, and external imports are not approved"
+    outside = "lies outside the start directory"
     for file in scene.instructions.files:
         if scene.is_sample(file):
             continue
@@ -87,7 +86,7 @@ def unwanted_imports(scene: Scene) -> Iterator[Finding]:
         if file.path.name == ".env" or file.path.suffix == ".env":
             cause = "is imported, so its values are sent to the model"
             yield _at_import(scene, rules.IMPORTED_ENV_FILE, file, cause, file.text)
-        elif file.loads == "start" and _is_conditional_rule(file.importer):
+        elif file.loads == "start" and file.importer.kind == "rule" and file.importer.patterns:
             below = [f.text for f in scene.loaded if f.loads == "start" and _descends(f, file)]
             cause = "loads in every session, although the rule that imports it is conditional"
             yield _at_import(scene, rules.IMPORT_IN_CONDITIONAL_RULE, file, cause, "\n".join(below))
@@ -158,10 +157,6 @@ def _meant(scene: Scene, found: DeadImport) -> Path | None:
 
 def _relative(path: Path, base: Path) -> str:
     return Path(os.path.relpath(path, base)).as_posix().replace(" ", "\\ ")
-
-
-def _is_conditional_rule(file: Instruction) -> bool:
-    return file.kind == "rule" and bool(path_patterns(file.source.frontmatter.fields.get("paths")))
 
 
 def _descends(file: Instruction | None, ancestor: Instruction) -> bool:

@@ -94,7 +94,9 @@ def _in_user_directory(directory: Path, scene: Scene) -> Iterator[Stray]:
 def _in_claude_directory(directory: Path, scene: Scene) -> Iterator[Stray]:
     names = names_in(directory)
     if "CLAUDE.local.md" in names and os.path.isfile(path := directory / "CLAUDE.local.md"):
-        why = "CLAUDE.local.md is read beside a project's .claude directory, not inside one"
+        why = "CLAUDE.local.md belongs beside a project's .claude directory, not inside one"
+        if directory.parent.is_relative_to(scene.repository.start):
+            why += ", unless it is meant only for sessions that open a file in there"
         yield Stray("instructions", path, why, "Move it to the project's own directory.")
     yield from _misnamed(directory, scene)
     for path in files_under(scene.repository, directory / "rules"):
