@@ -117,6 +117,7 @@ def test_manuals_plans_and_test_data_do_not_speak_of_todays_tree(project, run):
         ("kit/notes/setup.md", "notes/setup.md", "findings"),
         ("routes.yaml", "routes.yaml", "findings"),
         ("tools/routes.yaml", "routes.yaml", "pass"),
+        ("demo/shop.config.ts", "shop.config.ts", "pass"),
     ],
 )
 def test_a_manual_may_name_a_removed_file_without_its_folder(
@@ -135,7 +136,9 @@ def test_a_removed_script_is_found_in_a_manual(project, run):
 
 
 def test_records_of_past_work_are_left_as_they_were_written(project, run):
-    files = dict.fromkeys((".plan/a.md", "PRPs/a.md", "REVIEW.md"), "See `src/old.py`.\n")
+    files = dict.fromkeys(
+        (".plan/a.md", "PRPs/a.md", "TODO.md", "20260102-a.md"), "See `src/old.py`.\n"
+    )
     files |= {"notes/2026-01-02/a.md": "[a](gone.md)", "plans/a.md": "[a](PRPs/a.md)\n[b](b.md)"}
     project.commit(files | {"src/old.py": "a\n", "src/kept.py": ""})
     project.git("rm", "-q", "src/old.py")

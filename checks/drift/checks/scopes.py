@@ -39,7 +39,7 @@ class _Scoped:
 
 def check(checkout: Checkout) -> Outcomes:
     if not uses_scopes(checkout):
-        raise NotApplicable("drift.scopes is not set, and no skill declares one of the scopes")
+        raise NotApplicable("drift.scopes is not set, and no skill declares who may see it")
     configured, aliases = checkout.config.scopes, checkout.rulebook.org_aliases()
     allowed = [*((configured and configured.allowed) or SCOPES), *aliases]
     if checkout.config.default_scope not in (None, *allowed):

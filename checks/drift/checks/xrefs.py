@@ -20,12 +20,12 @@ from checks.references.words import is_source_code
 from checks.sources.files import split_lines
 
 _PATH = re.compile(r"@?([^#?:]*)")
-_DATED = re.compile(r"\d{4}-\d\d-\d\d")
+_FROZEN = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?:^|/)archived?/")
 _RECORD = re.compile(
-    r"(?:^|/)\.?(?:plans?|planning|history|archived?|specs|rfcs?|adrs?|prps|decisions|proposals"
-    r"|issues|brainstorms|reports|research|blog)/"
-    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem)[_.-][^/]*$"
-    f"|{_DATED.pattern}",
+    r"(?:^|/)\.?(?:plans?|planning|history|specs|rfcs?|adrs?|prps|decisions|proposals"
+    r"|issues|brainstorms|designs|\w+-notes|reports|research|blog)/"
+    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?)[_.-][^/]*$"
+    f"|{_FROZEN.pattern}",
     re.IGNORECASE,
 )
 
@@ -79,7 +79,7 @@ def _is_for_agents(checkout: Checkout, finding: ReferenceFinding) -> bool:
 def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
     """Whether a finding holds also outside the instructions that the engine is made for."""
     if finding.kind in ("link", "import"):
-        return not _DATED.search(finding.path)
+        return not _FROZEN.search(finding.path)
     if finding.path in checkout.shared(_agent_facing):
         # Open-bridge describes a layer of personal files that is absent until it is set up.
         return finding.rule != MISSING_FILE.id or not checkout.is_bridge
@@ -87,8 +87,9 @@ def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
         return False  # Plans name the files of their day, and manuals those of their readers.
     if finding.rule != STALE_PATH.id or _base(checkout, finding) is not None:
         return True
-    # Only the end of a removed path is named. Every project has a `requirements.txt`.
-    return is_source_code(_written(finding)) or is_markdown(_written(finding))
+    # Only the end of a removed path is named. Every project has a `requirements.txt` of its own.
+    tail = _written(finding)
+    return is_markdown(tail) or (is_source_code(tail) and ".config." not in tail)
 
 
 def _agent_facing(checkout: Checkout) -> set[str]:
