@@ -99,8 +99,17 @@ class Past:
         """Given the removed paths that each reference may mean, those that it provably did."""
         if self.history is None or not suspects:
             return {}
-        origins = self._origins(self.history, suspects)
-        existed = self.history.existing(
+        try:
+            return self._proofs(self.history, suspects)
+        except GitError as error:
+            self._lack(str(error))
+            return {}
+
+    def _proofs(
+        self, history: History, suspects: Mapping[AnyReference, Sequence[str]]
+    ) -> dict[AnyReference, Proof]:
+        origins = self._origins(history, suspects)
+        existed = history.existing(
             {(commit, path) for found, (commit, _) in origins.items() for path in suspects[found]}
         )
         proved = {}
@@ -115,7 +124,7 @@ class Past:
             for path in suspects[found][:_MAX_SECOND_LOOKS]
             for name in origins.get(found, ("", found.source.path))[1:]
         }
-        texts = self.history.texts(set(earlier.values()))
+        texts = history.texts(set(earlier.values()))
         for (found, path), version in earlier.items():
             if found not in proved and (
                 proof := self._older_proof(found, path, texts.get(version))

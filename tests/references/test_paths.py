@@ -46,6 +46,18 @@ def test_an_uncommitted_change_is_reported_at_once(project, change):
     assert finding["moved_to"] == ("new.md" if change == "git mv" else None)
 
 
+def test_a_document_that_moves_with_the_change(project):
+    project.commit({"CLAUDE.md": "See `src/old.py`.\n", "src/old.py": "x"})
+    project.git("mv", "CLAUDE.md", "AGENTS.md")
+    project.git("mv", "src/old.py", "src/new.py")
+    project.write({"pkg/CLAUDE.md": "See `src/new.py`.\n"}).git("add", "pkg")
+    record = project.record("refs")
+    assert [(at["path"], at["moved_to"]) for at in record["findings"]] == [
+        ("AGENTS.md", "src/new.py")
+    ]
+    assert record["not_measured"] == []
+
+
 def test_a_line_mended_by_half_is_still_stale(project, stale):
     text = "The parser is in `src/{}.py` and the lexer that feeds it is in `src/lexer.py`.\n"
     project.commit({"CLAUDE.md": text.format("parse"), "src/parse.py": "p", "src/lexer.py": "l"})
