@@ -25,7 +25,7 @@ inputs:
 
 outputs:
   exit-code:
-    description: 0 if nothing gates, 1 if ctxscope refused to run, 2 for a gating finding.
+    description: 0 if nothing gates, 1 if there is no verdict, 2 for a gating finding.
     value: ${{ steps.check.outputs.exit-code }}
 
 runs:

@@ -7,7 +7,7 @@ from checks.claude import CLIENT_VERSION
 from checks.core.errors import Refusal
 from checks.core.report import NotMeasured
 from checks.overview.base import compare, resolve_base
-from checks.overview.baseline import baseline_use, read_baseline, renew_baseline
+from checks.overview.baseline import baseline_use, read_baseline, renew_baseline, split_by_baseline
 from checks.overview.breakdown import breakdown, levers
 from checks.overview.budget import budget_findings, own_tokens
 from checks.overview.duplicates import once_each
@@ -47,9 +47,7 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
     faults, unsure = once_each(found), _unsure(parts, repository)
     if is_writing:
         recorded = renew_baseline(repository, recorded, faults, unsure)
-    accepted = {entry.fingerprint for entry in recorded or ()}
-    shown = [fault for fault in faults if fault.fingerprint not in accepted]
-    hidden = [fault for fault in faults if fault.fingerprint in accepted]
+    shown, hidden = split_by_baseline(faults, recorded)
     if options.only_new:
         shown = [fault if fault.new else _as_advice(fault) for fault in shown]
 
@@ -60,12 +58,12 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
         repo_only=repo_only,
         budget=budget,
         change=change,
-        baseline=baseline_use(recorded, hidden, unsure, written=is_writing),
+        baseline=baseline_use(recorded, faults, unsure, written=is_writing),
         audits=audit_lines(parts, shown, hidden),
         client_version=CLIENT_VERSION,
         **breakdown(parts),
     )
-    report = summed_up(repository.conclude(report), levers(parts))
+    report = _unless_a_gate_failed(summed_up(repository.conclude(report), levers(parts)), parts)
     return without_machine_paths(report, repository) if repo_only else report
 
 
@@ -76,6 +74,15 @@ def _findings(parts: Sequence[Part], own: OwnFiles, repo_only: bool) -> list[Ove
     if repo_only:
         return [finding for finding in found if finding.path not in personal]
     return [_as_advice(finding) if finding.path in personal else finding for finding in found]
+
+
+def _unless_a_gate_failed(report: OverviewReport, parts: Sequence[Part]) -> OverviewReport:
+    """A run cannot pass while an audit that could have failed it gave no result."""
+    missing = [part.audit for part in parts if part.can_gate and part.failed and not part.report]
+    if report.exit_code or not missing:
+        return report
+    reason = f"There is no verdict without {' and '.join(missing)}, which could not run."
+    return report.model_copy(update={"outcome": "refused", "reason": reason})
 
 
 def _unsure(parts: Sequence[Part], repository: Repository) -> set[str]:

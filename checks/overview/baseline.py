@@ -2,11 +2,13 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from pydantic import ConfigDict, ValidationError
 
+from checks.core.config import BASELINE_FILE
 from checks.core.errors import Refusal, Unreadable
 from checks.core.report import Model
 from checks.core.text import safe_line
@@ -16,7 +18,6 @@ from checks.sources.json import parse_json
 from checks.sources.repository import Repository
 from checks.sources.writing import replace_file
 
-BASELINE_FILE = ".ctxscope-baseline.json"
 VERSION = 1
 MAX_BASELINE_BYTES = 64 * 1024 * 1024
 
@@ -69,25 +70,47 @@ def renew_baseline(
     return list(entries.values())
 
 
+def split_by_baseline(
+    findings: Sequence[OverviewFinding], recorded: Sequence[Entry] | None
+) -> tuple[list[OverviewFinding], list[OverviewFinding]]:
+    """Those to show, and those to hide.
+
+    The fingerprints of identical findings follow their order in the file, so a copy added above a
+    recorded one takes its fingerprint. Where a base tells them apart, the old one is hidden.
+    """
+    accepted = {entry.fingerprint for entry in recorded or ()}
+    room = Counter(_likeness(found) for found in findings if found.fingerprint in accepted)
+    shown: list[OverviewFinding] = []
+    hidden: list[OverviewFinding] = []
+    for found in sorted(findings, key=lambda f: (bool(f.new), f.fingerprint not in accepted)):
+        room[_likeness(found)] -= 1
+        (hidden if room[_likeness(found)] >= 0 else shown).append(found)
+    return shown, hidden
+
+
 def baseline_use(
     recorded: Sequence[Entry] | None,
-    hidden: Sequence[OverviewFinding],
+    findings: Sequence[OverviewFinding],
     unsure: Container[str],
     *,
     written: bool,
 ) -> BaselineUse | None:
     if recorded is None:
         return None
-    present = {finding.fingerprint for finding in hidden}
+    present = {finding.fingerprint for finding in findings}
     # Standards look only at changed files, so their silence proves nothing.
     sought = (e for e in recorded if e.audit not in unsure and e.audit != "standards")
     return BaselineUse(
         path=BASELINE_FILE,
         recorded=len(recorded),
-        hidden=len(hidden),
+        hidden=len(present & {entry.fingerprint for entry in recorded}),
         fixed=sum(entry.fingerprint not in present for entry in sought),
         written=written,
     )
+
+
+def _likeness(finding: OverviewFinding) -> tuple[object, ...]:
+    return finding.rule, finding.gates, finding.path, finding.target, finding.message
 
 
 def _write(repository: Repository, entries: Iterable[Entry]) -> None:

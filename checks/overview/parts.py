@@ -1,19 +1,25 @@
 """Runs each audit that applies. One that fails costs only its own part of the overview."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
+from checks.core.config import BASELINE_FILE
 from checks.core.errors import Refusal, Unreadable
 from checks.core.report import Finding, Report
 from checks.core.rules import Rule
 from checks.core.text import counted
 from checks.cost.report import CostOptions, CostReport
 from checks.cost.servers import rules as server_rules
-from checks.overview.baseline import BASELINE_FILE
 from checks.overview.own import OwnFiles
 from checks.overview.report import OverviewFinding
 from checks.sources.repository import Repository
+
+if TYPE_CHECKING:
+    from checks.standards.catalog import Standard
+    from checks.standards.report import BanFinding
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,10 @@ class Part:
     summary: str
     report: Report | None = None
     failed: bool = False
+
+    @property
+    def can_gate(self) -> bool:
+        return self.audit not in ("cost", "mcp", "sessions")
 
     @property
     def findings(self) -> Iterator[OverviewFinding]:
@@ -107,7 +117,7 @@ def _servers_summary(cost: CostReport) -> str:
     return ", ".join(facts) + "."
 
 
-# Each imports its audit itself: a convention that is not adopted should cost no start-up time.
+# Each looks for a trace of its convention before it imports its audit, which is most of its cost.
 
 
 def _cost(plan: Plan) -> Report:
@@ -154,28 +164,38 @@ def _drift(plan: Plan) -> Report:
 
 
 def _folders(plan: Plan) -> Report:
-    from checks.folders.audit import audit_folders, is_adopted
-    from checks.folders.report import FoldersOptions
+    repository = plan.repository
+    if any((repository.root / repository.config.folders.base).glob("*/index.md")):
+        from checks.folders.audit import audit_folders, is_adopted
+        from checks.folders.report import FoldersOptions
 
-    if not is_adopted(plan.repository):
-        raise _Inapplicable("No context folder has an index.")
-    return audit_folders(plan.repository, FoldersOptions())
+        if is_adopted(repository):
+            return audit_folders(repository, FoldersOptions())
+    raise _Inapplicable("No context folder has an index.")
 
 
 def _markdown(plan: Plan) -> Report:
-    from checks.standards.catalog import catalog
-
-    _require_standards(plan.repository)
-    if not any(standard.path and standard.bans for standard in catalog(plan.repository)):
+    banning = [standard for standard in _own_standards(plan.repository) if standard.bans]
+    if not banning:
         raise _Inapplicable("None of its standards bans a term.")
     from checks.standards.markdown import audit_markdown
     from checks.standards.report import MarkdownOptions
 
-    return audit_markdown(plan.repository, MarkdownOptions())
+    report = audit_markdown(plan.repository, MarkdownOptions())
+    return report.model_copy(update={"findings": [_scoped(f, banning) for f in report.findings]})
+
+
+def _scoped(finding: "BanFinding", standards: list["Standard"]) -> "BanFinding":
+    """`markdown` applies each ban to the whole tree. A gate holds a file only to its standards."""
+    governing = (standard for standard in standards if standard.governs(finding.path))
+    if not finding.term or any(ban.term == finding.term for s in governing for ban in s.bans):
+        return finding
+    message = f"{finding.message}, in a file outside the scope of {finding.standard}"
+    return finding.model_copy(update={"gates": False, "severity": "P3", "message": message})
 
 
 def _standards(plan: Plan) -> Report:
-    _require_standards(plan.repository)
+    _own_standards(plan.repository)
     from checks.standards.audit import audit_standards
     from checks.standards.report import StandardsOptions
 
@@ -184,20 +204,29 @@ def _standards(plan: Plan) -> Report:
     return audit_standards(plan.repository, StandardsOptions(base=plan.base))
 
 
-def _require_standards(repository: Repository) -> None:
-    from checks.standards.catalog import is_adopted
+def _own_standards(repository: Repository) -> list["Standard"]:
+    """Raises `_Inapplicable` unless there are some, and git to name the files that they govern."""
+    own = []
+    if any(os.path.isdir(repository.root / base / "standards") for base in (".", ".claude")):
+        from checks.standards.catalog import catalog, is_adopted
 
-    if not is_adopted(repository):
+        adopted = catalog(repository) if is_adopted(repository) else []
+        own = [s for s in adopted if s.path and repository.sees(repository.root / s.path)]
+    if not own:
         raise _Inapplicable("It has no standard of its own.")
+    if repository.git_root is None:
+        raise _Inapplicable("It needs a git repository.")
+    return own
 
 
 def _score(plan: Plan) -> Report:
-    from checks.score.audit import audit_score, is_adopted
-    from checks.score.report import ScoreOptions
+    if os.path.lexists(plan.repository.root / "CONTEXT.yaml"):
+        from checks.score.audit import audit_score, is_adopted
+        from checks.score.report import ScoreOptions
 
-    if not is_adopted(plan.repository):
-        raise _Inapplicable("No CONTEXT.yaml in the ktext format.")
-    return audit_score(plan.repository, ScoreOptions())
+        if is_adopted(plan.repository):
+            return audit_score(plan.repository, ScoreOptions())
+    raise _Inapplicable("No CONTEXT.yaml in the ktext format.")
 
 
 _AUDITS: dict[str, Callable[[Plan], Report]] = {

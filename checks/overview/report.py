@@ -142,3 +142,7 @@ class OverviewReport(Report):
     reread: Sequence[RereadRow] = ()
     counter: str | None = None
     client_version: str | None = None
+
+    @property
+    def failed_audits(self) -> list[AuditLine]:
+        return [line for line in self.audits if line.status == "error"]

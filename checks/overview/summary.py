@@ -104,6 +104,6 @@ def _verdict(report: OverviewReport) -> str:
     if advisory:
         noun = "" if gating else f"finding{'s' * (advisory > 1)} "
         clauses.append(f"{advisory:,} {noun}{'are' if advisory > 1 else 'is'} advisory")
-    if failed := sum(line.status == "error" for line in report.audits):
+    if failed := len(report.failed_audits):
         clauses.append(f"{counted(failed, 'audit')} could not finish")
     return "; ".join(clauses) + "."

@@ -7,14 +7,14 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 from pathlib import Path
 
+from checks.core.config import BASELINE_FILE
 from checks.core.errors import Refusal
 from checks.overview.audit import audit_overview
-from checks.overview.baseline import BASELINE_FILE
 from checks.overview.report import BaselineMode, OverviewOptions, OverviewReport
 from checks.sources.writing import replace_file
 from mcp_server.commands import add_path
 from mcp_server.record import as_json
-from mcp_server.render.overview import text
+from mcp_server.render.overview import github, text
 from mcp_server.terminal import Terminal
 
 _FORMATS = ("text", "json", "markdown", "sarif", "github", "html")
@@ -38,12 +38,24 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, terminal: Terminal) -> int:
     form = _format(arguments)
+    try:
+        report = _check(arguments, form, terminal)
+    except Refusal as refusal:
+        if form == "github":
+            terminal.write(github.refusal(str(refusal)))
+        raise
+    if report.reason:
+        terminal.screen(sys.stderr).line(f"ctxscope: {report.reason}")
+    return report.exit_code
+
+
+def _check(arguments: Namespace, form: str, terminal: Terminal) -> OverviewReport:
     destination = _destination(arguments.output, terminal)
     options = OverviewOptions(
         base=arguments.base,
         only_new=arguments.only_new,
         repo_only=arguments.repo_only or form in _POSTED,
-        baseline=_baseline_use(arguments),
+        baseline=_baseline_mode(arguments),
     )
     report = audit_overview(terminal.open(arguments.path), options)
     if destination is None and form == "text":
@@ -53,7 +65,7 @@ def run(arguments: Namespace, terminal: Terminal) -> int:
     else:
         _save(destination, _rendered(report, form, arguments, terminal))
         terminal.screen(sys.stderr).line(f"{report.headline} Wrote {arguments.output}.")
-    return report.exit_code
+    return report
 
 
 def _format(arguments: Namespace) -> str:
@@ -63,7 +75,7 @@ def _format(arguments: Namespace) -> str:
     return arguments.format or implied or "text"
 
 
-def _baseline_use(arguments: Namespace) -> BaselineMode:
+def _baseline_mode(arguments: Namespace) -> BaselineMode:
     if arguments.write_baseline and arguments.no_baseline:
         raise Refusal("--write-baseline and --no-baseline disagree. Give one of them.")
     return "write" if arguments.write_baseline else "ignore" if arguments.no_baseline else "read"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from checks.overview.baseline import BASELINE_FILE
+from checks.core.config import BASELINE_FILE
 from tests.support.project import Project, rules_of
 
 OLD = "# Demo\n\nRead [the guide](docs/gone.md) first.\n"
@@ -218,6 +218,14 @@ class TestBaseline:
         project.git("clone", "-q", "--depth=1", project.root.as_uri(), project.base / "shallow")
         use = Project(project.base, "shallow").record("--write-baseline")["baseline"]
         assert (use["recorded"], use["hidden"], use["fixed"]) == (1, 0, 0)
+
+    def test_a_copy_above_a_recorded_finding_is_the_one_that_gates(self, branch):
+        branch.cli("--write-baseline")
+        branch.write({"CLAUDE.md": f"Start at [the guide](docs/gone.md).\n\n{OLD}"})
+        assert branch.cli().code == 2
+        result = branch.cli("--base", "main", "--only-new", "--json")
+        assert (result.code, novelty(result.record)) == (2, {("CLAUDE.md", 1): True})
+        assert (result.record["baseline"]["hidden"], result.record["baseline"]["fixed"]) == (1, 0)
 
     def test_a_failed_audit_keeps_its_entries(self, branch, monkeypatch):
         branch.cli("--write-baseline")

@@ -1,6 +1,7 @@
 """Which audits run, how their findings join, and how the result gets out."""
 
 import json
+import re
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.support.transcripts import Transcript
 
 SKILL = "---\nname: ship\ndescription: Ships a release.\n---\nShip it.\n"
 STANDARD = "## Scope\n\nCovers `docs/`.\n\n## Language\n\n- Do not use filler (`simply`)\n"
+RECORDING = "work:\n  enabled: true\nlearning:\n  enabled: true\n"
 INDEX = "---\ntitle: Context\nsubtitle: Notes\n---\n"
 
 
@@ -42,6 +44,42 @@ def test_adopted_conventions_run_and_gate(project):
     expected = {"folders": "clean", "standards": "clean", "markdown": "clean", "score": "findings"}
     assert expected.items() <= statuses(result.record).items()
     assert result.code == 2
+
+
+def test_audits_that_do_not_apply_are_not_imported(project):
+    project.commit({"CLAUDE.md": "Text.\n", ".claude/skills/ship/SKILL.md": SKILL})
+    imported = project.spawn(PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "checks.references.audit" in imported
+    assert not re.findall(r"checks\.(?:folders|standards|score)\b.*|ruamel", imported)
+
+
+@pytest.mark.parametrize("home", ["standards", ".claude/standards"])
+def test_a_ban_gates_only_within_the_scope_of_a_standard_that_has_it(project, home):
+    project.commit({f"{home}/docs.md": STANDARD, "notes/a.md": "It simply works.\n"})
+    result = project.cli("--json")
+    assert (result.code, only(result.record)) == (0, ("banned-word", False, {"markdown"}))
+    assert "outside the scope of docs.md" in result.record["findings"][0]["message"]
+    project.commit({f"{home}/notes.md": STANDARD.replace("docs/", "notes/")})
+    assert project.cli().code == 2
+
+
+def test_a_standard_that_other_clones_lack_is_left_out_for_them(project):
+    project.commit({".gitignore": ".claude/\n", "docs/a.md": "It simply works.\n"})
+    project.write({".claude/standards/docs.md": STANDARD})
+    assert (project.cli().code, project.cli("--repo-only").code) == (2, 0)
+
+
+def test_standards_do_not_apply_outside_git(folder):
+    result = folder.write({"standards/markdown.md": STANDARD}).cli("--json")
+    assert (result.code, statuses(result.record)["standards"]) == (0, "not_applicable")
+
+
+def test_check_records_no_drift_history_even_where_drift_would(project):
+    project.commit({"CLAUDE.md": "Text.\n", "bridge-config.yaml": RECORDING})
+    project.cli()
+    assert not project.git("status", "--porcelain", "--ignored")
+    project.cli("drift")
+    assert project.git("status", "--porcelain", "--ignored")
 
 
 def test_an_empty_folder_outside_git_is_no_error(folder):
@@ -111,10 +149,24 @@ def test_a_failing_audit_costs_only_its_line_and_never_looks_clean(project, monk
     monkeypatch.setattr("checks.drift.audit.audit_drift", fail)
     project.commit({"CLAUDE.md": "[a](gone.md)\n"})
     record = project.record()
+    assert project.cli().code == 2
     assert (statuses(record)["drift"], rules_of(record)) == ("error", ["broken-link"])
     assert "1 audit could not finish" in record["headline"]
     assert record["not_measured"][0]["what"] == "drift"
     assert "secret" not in json.dumps(record)
+
+
+def test_a_run_cannot_pass_without_an_audit_that_gates(project, monkeypatch):
+    project.commit({"CLAUDE.md": "Text.\n"})
+    monkeypatch.setattr("checks.claude.transcripts.project_sessions", None)
+    assert project.cli().code == 0
+    monkeypatch.setattr("checks.references.audit.audit_references", None)
+    result = project.cli("--json")
+    assert (result.code, result.record["outcome"]) == (1, "refused")
+    assert "no verdict without refs" in result.stderr
+    assert statuses(result.record)["drift"] == "clean"
+    assert "::error title=ctxscope has no verdict::" in project.cli("--format=github").stdout
+    assert "Incomplete" in project.cli("--format=html").stdout
 
 
 def test_budgets_are_judged_even_if_the_cost_audit_fails(project, monkeypatch):
@@ -161,6 +213,14 @@ class TestOutput:
         assert (project.base / "report").read_text(encoding="utf-8") == printed.stdout
         assert "gone.md" in printed.stdout
         assert "\x1b" not in printed.stdout
+
+    def test_a_refusal_is_an_annotation_and_replaces_no_file(self, project):
+        project.commit({"report.md": "Earlier."})
+        refused = project.cli("--format", "github", "--base", "a%\n::b")
+        assert refused.code == 1
+        assert re.fullmatch(r"::error title=[\w ]+::There is no merge base.*\n", refused.stdout)
+        assert project.cli("--output", "report.md", "--base", "nowhere").code == 1
+        assert (project.root / "report.md").read_text() == "Earlier."
 
     def test_the_suffix_chooses_the_format(self, project):
         project.cli("--output", "report.html")

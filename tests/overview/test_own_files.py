@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from checks.overview.baseline import BASELINE_FILE
+from checks.core.config import BASELINE_FILE
 from tests.support.project import Project, write_files
 
 TEXT = "Keep every change small, and test it.\n\n" * 30

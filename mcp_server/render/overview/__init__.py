@@ -1,1 +1,1 @@
-"""The overview in each of its formats: one module a format, each imported only when asked for."""
+"""The overview in each of its formats, one module a format."""

@@ -16,13 +16,19 @@ def render(report: OverviewReport) -> str:
     lines = [_command("notice", [part for part in summary if part], title="ctxscope")]
     lines += [
         _command("warning", [line.summary], title=f"ctxscope {line.audit} is incomplete")
-        for line in report.audits
-        if line.status == "error"
+        for line in report.failed_audits
     ]
     if gaps:
         lines.append(_command("notice", gaps, title="ctxscope did not measure"))
     lines += map(_annotation, sorted(report.findings, key=lambda found: not found.new))
-    return "".join(f"{line}\n" for line in lines)
+    if report.reason:
+        lines.append(refusal(report.reason))
+    return "".join(lines)
+
+
+def refusal(reason: str) -> str:
+    """Without it, the run's page would say only that a step ended with status 1."""
+    return _command("error", [reason], title="ctxscope has no verdict")
 
 
 def _annotation(finding: OverviewFinding) -> str:
@@ -38,4 +44,4 @@ def _command(level: str, lines: list[str], **properties: str | int | None) -> st
         if value is not None
     )
     message = "\n".join(map(safe_line, lines)).translate(_IN_MESSAGE)
-    return f"::{level} {given}::{message}"
+    return f"::{level} {given}::{message}\n"

@@ -75,7 +75,7 @@ def _result(finding: OverviewFinding, rule_index: int) -> Object:
 
 def _invocation(report: OverviewReport) -> Object:
     return {
-        "executionSuccessful": all(line.status != "error" for line in report.audits),
+        "executionSuccessful": not report.failed_audits,
         "toolExecutionNotifications": [
             {"level": "warning", "message": _message(f"Not measured: {gap.what}: {gap.reason}")}
             for gap in report.not_measured

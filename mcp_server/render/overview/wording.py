@@ -80,7 +80,8 @@ def change_sentence(report: OverviewReport) -> str | None:
     if change is None:
         return None
     limit = report.budget.max_growth_tokens if report.budget else None
-    growth = "unknown growth" if change.growth is None else f"{signed(change.growth)} tokens"
+    unit = "token" if change.growth in (1, -1) else "tokens"
+    growth = "unknown growth" if change.growth is None else f"{signed(change.growth)} {unit}"
     allowed = "" if limit is None else f" (budget {limit:,})"
     return (
         f"Since {change.base} ({change.commit[:10]}): {growth}{allowed}, "

@@ -39,9 +39,9 @@ def render(report: OverviewReport) -> str:
 
 
 def _header(report: OverviewReport, name: str) -> Html:
-    if report.exit_code:
+    if any(finding.gates for finding in report.findings):
         tone, verdict = "bad", "Fails the gate"
-    elif any(line.status == "error" for line in report.audits):
+    elif report.failed_audits:
         tone, verdict = "warn", "Incomplete"
     else:
         tone, verdict = "good", "Passes the gate"
