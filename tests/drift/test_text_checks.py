@@ -128,6 +128,13 @@ def test_a_manual_may_name_a_removed_file_without_its_folder(
     assert status(run("xrefs", {})) == expected
 
 
+def test_a_line_with_the_old_and_the_new_name_is_about_the_renaming(project, run):
+    text = "Spell `src/a-b.ts` as `aB.ts`.\n\nStart in `src/a-b.ts`.\n"
+    project.commit({"src/a-b.ts": "export {}\n", "docs/guide.md": text})
+    project.git("mv", "src/a-b.ts", "src/aB.ts")
+    assert found(run("xrefs", {})) == [("P2", "docs/guide.md", 3)]
+
+
 def test_a_removed_script_is_found_in_a_manual(project, run):
     manifest = '{"scripts": {"lint": "a"}}'
     project.commit({"package.json": manifest, "docs/guide.md": "Run `npm run lint`.\n"})

@@ -85,11 +85,24 @@ def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
         return finding.rule != MISSING_FILE.id or not checkout.is_bridge
     if _RECORD.search(finding.path) or finding.rule == MISSING_FILE.id:
         return False  # Plans name the files of their day, and manuals those of their readers.
+    if _names_successor(checkout, finding):
+        return False
     if finding.rule != STALE_PATH.id or _base(checkout, finding) is not None:
         return True
     # Only the end of a removed path is named. Every project has a `requirements.txt` of its own.
     tail = _written(finding)
     return is_markdown(tail) or (is_source_code(tail) and ".config." not in tail)
+
+
+def _names_successor(checkout: Checkout, finding: ReferenceFinding) -> bool:
+    """A line that has both the old name and the new is about the renaming."""
+    new = posixpath.basename(finding.moved_to or "")
+    return new not in _written(finding) and new in _line(checkout, finding)
+
+
+def _line(checkout: Checkout, finding: ReferenceFinding) -> str:
+    number = finding.line or 0
+    return "".join(split_lines(checkout.text(finding.path))[number - 1 : number])
 
 
 def _agent_facing(checkout: Checkout) -> set[str]:
@@ -124,8 +137,7 @@ def _edits(checkout: Checkout, finding: ReferenceFinding) -> tuple[Edit, ...]:
         new = re.sub(r"[^\w./@+-]", lambda special: quote(special[0]), new)
     elif not re.fullmatch(r"[\w./@+-]+", new):
         return ()
-    lines = split_lines(checkout.text(finding.path))
-    line = "".join(lines[finding.line - 1 : finding.line])
+    line = _line(checkout, finding)
     if finding.kind == "path" and any(_places(new, line)):
         return ()  # A line that has both names is about the move.
     return tuple(Edit(finding.line, line, *place, new) for place in _places(old, line))
