@@ -3,7 +3,7 @@
 from collections import Counter
 
 from checks.claude import CLIENT_VERSION
-from checks.claude.models import model_profile
+from checks.claude.models import session_profile
 from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.cost.evidence import weigh_evidence
@@ -22,7 +22,7 @@ from checks.sources.tokens import TokenCounter, token_counter
 
 def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
     """Raises `Refusal`."""
-    profile = model_profile(options.model)
+    profile = session_profile(repository, options.model)
     counter = token_counter(options.tokenizer, profile.vocabulary)
     saved = read_saved_lists(options.tools, repository.environment)
     load_map = measure_load_map(repository, counter, profile)

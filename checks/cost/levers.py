@@ -38,26 +38,31 @@ class _Potential:
     fix: str
 
 
-def rank_levers(report: CostReport, observed: Observed | None) -> list[Lever]:
+def rank_levers(report: CostReport, seen: Observed) -> list[Lever]:
     """By shape, then by what past sessions paid, then by the estimated gain."""
-    seen = observed or Observed()
     at_start = [item for item in report.items if item.loads == "start"]
-    rows: list[tuple[str, Shape, _Potential, int]] = [
+    rows: list[tuple[str, Shape, _Potential, int | None]] = [
         ("MCP schemas", "recurring", _schemas(report), seen.schemas),
         ("instruction files", "once", _instructions(report, at_start), seen.instructions),
         ("skill and agent listings", "once", _listings(at_start, seen), seen.listings),
-        ("re-read files", "conditional", _rereads(observed), seen.rereads),
+        ("re-read files", "conditional", _rereads(seen), seen.rereads),
     ]
     if report.reach is not None:
         generated = [file for file in report.largest if file.generated and file.tokens]
-        read = sum(seen.files.get(file.path, 0) for file in generated)
+        read = sum(seen.files.get(file.path, 0) for file in generated) if report.sessions else None
         rows.append(("search noise", "conditional", _search(report.reach), seen.searches))
         rows.append(("generated files", "conditional", _generated(generated), read))
-    rows.sort(key=lambda row: (get_args(Shape).index(row[1]), -row[3], -(row[2].gain or 0)))
-    return [
-        Lever(lever=name, shape=shape, observed=paid if observed else NO_HISTORY, **vars(potential))
-        for name, shape, potential, paid in rows
+    levers = [
+        Lever(lever=name, shape=shape, observed=NO_HISTORY if paid is None else paid, **vars(could))
+        for name, shape, could, paid in rows
     ]
+    return sorted(levers, key=_rank)
+
+
+def _rank(lever: Lever) -> tuple[int, int, int]:
+    gain = lever.gain or 0
+    size = lever.observed if isinstance(lever.observed, int) else gain
+    return get_args(Shape).index(lever.shape), -size, -gain
 
 
 def _schemas(report: CostReport) -> _Potential:
@@ -144,8 +149,8 @@ def _generated(generated: Sequence[LargeFile]) -> _Potential:
     return _Potential(one_read, one_read, "low", fix)
 
 
-def _rereads(observed: Observed | None) -> _Potential:
-    if observed is None:
+def _rereads(observed: Observed) -> _Potential:
+    if observed.rereads is None:
         return _Potential(None, None, "low", "Known once Claude Code has run here.")
     if not observed.most_reread:
         return _Potential(0, 0, "high", "No file is re-read across sessions.")

@@ -16,13 +16,16 @@ from checks.sources.tokens import TokenCounter
 
 @dataclass(frozen=True)
 class Observed:
-    """Tokens that entered an average session, each counted once however long it was carried."""
+    """Tokens that entered an average session, each counted once however long it was carried.
 
-    schemas: int = 0
-    instructions: int = 0
-    listings: int = 0
-    searches: int = 0
-    rereads: int = 0
+    None means that no transcript recorded it, which differs from a measured zero.
+    """
+
+    schemas: int | None = None
+    instructions: int | None = None
+    listings: int | None = None
+    searches: int | None = None
+    rereads: int | None = None
     files: Mapping[str, int] = field(default_factory=dict)
     most_reread: str | None = None
     unused: frozenset[str] = frozenset()
@@ -31,10 +34,9 @@ class Observed:
 
 def observe(
     repository: Repository, history: History, counter: TokenCounter, profile: ModelProfile
-) -> Observed | None:
-    """None without history, which differs from a measured zero."""
+) -> Observed:
     if not history.sessions:
-        return None
+        return Observed()
 
     def average(tokens: float) -> int:
         return round(tokens / len(history.sessions))
@@ -45,20 +47,19 @@ def observe(
     files = file_rows(repository, history)
     reread = [row for row in files if row.verdict not in (None, "active-work")]
     unused = (row for row in unused_rows(repository, history, profile) if row.kind != "server")
+    snapshot = latest_snapshot(repository)
+    # Older clients record neither their tools nor the files that they start with.
+    tools = snapshot.resident_tools if snapshot else None
+    has_instructions = snapshot is not None and snapshot.instructions is not None
+    schemas = sum(counter.estimate(tool.as_sent) for tool in tools or () if server_of(tool.name))
+    schemas += injected("server_instructions", "tool_definitions")
     return Observed(
-        schemas=_resident_schemas(repository, counter)
-        + injected("server_instructions", "tool_definitions"),
-        instructions=injected("instructions", "nested_memory"),
-        listings=injected("skill_listing", "agent_listing"),
+        schemas=None if tools is None else schemas,
+        instructions=injected("instructions", "nested_memory") if has_instructions else None,
+        listings=injected("skill_listing", "agent_listing") or None,
         searches=average(history.searches.tokens),
         rereads=average(sum(row.tokens for row in reread)),
         files={row.path: average(row.tokens) for row in files},
         most_reread=reread[0].path if reread else None,
         unused=frozenset(row.name for row in unused if row.is_evidence),
     )
-
-
-def _resident_schemas(repository: Repository, counter: TokenCounter) -> int:
-    snapshot = latest_snapshot(repository)
-    tools = (snapshot.resident_tools if snapshot else None) or ()
-    return sum(counter.estimate(tool.as_sent) for tool in tools if server_of(tool.name))

@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from checks.claude.models import ModelProfile, model_profile
+from checks.claude.models import ModelProfile
 from checks.claude.transcripts import project_sessions
 from checks.claude.transcripts.offers import server_of
 from checks.claude.transcripts.records import parse_time
@@ -49,7 +49,7 @@ def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsR
     if options.since and since is None:
         raise Refusal(f"'{excerpt(options.since)}' is not a date. Give one such as 2026-03-31.")
     cap = options.sessions or (None if since else DEFAULT_SESSIONS)
-    profile = model_profile(options.model)
+    profile = session_profile(repository, options.model)
     history = session_history(repository, profile.vocabulary, cap=cap, since=since)
     window = Window.model_validate(
         {

@@ -12,4 +12,4 @@ def add_counting(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--tools", action="append", default=[], metavar="NAME=FILE", help="a saved tools/list")
     add("--tokenizer", choices=("auto", "ctok", "estimate"), default="auto", help="the counter")
-    add("--model", help="opus, sonnet, haiku or a model id (default: the client's)")
+    add("--model", help="opus, sonnet, haiku or a model id (default: your session's)")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from checks.core.text import counted
 from checks.cost.items import Item
-from checks.cost.report import NO_HISTORY, CostReport, LargeFile, Reach
+from checks.cost.report import CostReport, LargeFile, Reach
 from mcp_server.render.screen import Cell, Screen, bar
 from mcp_server.render.servers import render_servers
 
@@ -121,7 +121,7 @@ def _render_levers(report: CostReport, screen: Screen) -> None:
             for row in report.levers
         ),
     )
-    if all(row.observed != NO_HISTORY for row in report.levers):
+    if report.sessions:
         screen.note(f"Observed is the average of {counted(report.sessions, 'past session')}.")
     for row in report.levers:
         if row.gain and row.gain >= _WORTHWHILE_SHARE * (row.current or 0):

@@ -74,6 +74,7 @@ def test_history_reorders_the_levers_within_their_shape(project):
     observed = levers(project.record("cost"), "observed")
     assert list(observed)[3:] == ["re-read files", "search noise", "generated files"]
     assert observed["generated files"] == 0 < observed["search noise"]
+    assert observed["instruction files"] == "no history", "these transcripts do not record them"
 
 
 def test_the_transcript_overrules_the_load_map_and_its_findings(project):

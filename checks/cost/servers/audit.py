@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from checks.claude import CLIENT_VERSION
-from checks.claude.models import model_profile
+from checks.claude.models import session_profile
 from checks.claude.plugins import load_plugins
 from checks.claude.settings import load_settings
 from checks.core.report import NotMeasured
@@ -28,7 +28,7 @@ class ServersOptions:
 
 def audit_servers(repository: Repository, options: ServersOptions) -> ServersReport:
     """Raises `Refusal`."""
-    profile = model_profile(options.model)
+    profile = session_profile(repository, options.model)
     counter = token_counter(options.tokenizer, profile.vocabulary)
     saved = read_saved_lists(options.tools, repository.environment)
     probed = options.probe(repository) if options.probe else None
