@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from checks.claude.models import ModelProfile
+from checks.claude.models import ModelProfile, session_profile
 from checks.claude.transcripts import project_sessions
 from checks.claude.transcripts.offers import server_of
 from checks.claude.transcripts.records import parse_time

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -111,7 +111,8 @@ class Repository:
 
     def ignored(self, paths: Iterable[str]) -> frozenset[str]:
         """Those that git's ignore rules cover, present or not. End a directory with a slash."""
-        asked = [path for path in paths if self._git_can_check(path)]
+        is_link = cache(lambda path: os.path.islink(os.path.join(self.root, path)))
+        asked = [path for path in paths if _git_can_check(path, is_link)]
         if self.git is None or not asked:
             return frozenset()
         stdin = b"".join(os.fsencode(f"./{path}\0") for path in asked)
@@ -149,20 +150,20 @@ class Repository:
                 problem = str(error)
         return None, problem, list_without_git(self.root)
 
-    def _git_can_check(self, path: str) -> bool:
-        # One path that leaves the tree, or passes through a link, fails git's whole batch.
-        parts = path.split("/")
-        if not parts[0] or ".." in parts or "\0" in path:
-            return False
-        parents = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
-        return not any(os.path.islink(os.path.join(self.root, parent)) for parent in parents)
-
     def _marked_lines(self, path: str) -> list[str]:
         try:
             text = "" if is_outside(path) else self.text(path)
         except Unreadable:
             return []
         return split_lines(text) if "ctxscope-ignore" in text else []
+
+
+def _git_can_check(path: str, is_link: Callable[[str], bool]) -> bool:
+    # One path that leaves the tree, or passes through a link, fails git's whole batch.
+    parts = path.split("/")
+    if not parts[0] or ".." in parts or "\0" in path:
+        return False
+    return not any(is_link("/".join(parts[:depth])) for depth in range(1, len(parts)))
 
 
 def _existing(path: Path) -> Path:
