@@ -9,12 +9,10 @@ from checks.core.errors import Unreadable
 
 _OPENING = re.compile(f"\ufeff?---[{WHITESPACE}]*\n")
 _MARKER = "---"
+_QUOTES = ('"', "'")
 _SIMPLE_ENTRY = re.compile(r"([A-Za-z][\w-]*): +([A-Za-z].*)")
 _KEYWORDS = frozenset({"true", "false", "null"})
 _REFUSED_BY_RUAMEL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
-_INNER_TABS = re.compile(r"(?<=[^\s:,-])\t+(?=[^\s#])")
-_OTHER_TABS = re.compile(r"(?<=[^\t\n])\t+")
-_TAB_STAND_IN = "\U000f0009"
 _NOT_A_CONTINUATION = re.compile(r"[\s#\]}]|-(?:\s|$)|$")
 _NEGATED_GLOB = re.compile(r"(?: {0,4}-|[\w-]+:) +!\*")
 _REPAIRABLE_ENTRY = re.compile(r"^([A-Za-z_-]+): +(\S.*)$", re.MULTILINE)
@@ -75,22 +73,21 @@ def _simple(source: str, first_line: int) -> _Parsed | None:
 
 def _tolerant(source: str, first_line: int, had_crlf: bool) -> _Parsed:
     """YAML if it parses. If not, the client quotes suspect values and tries once more."""
-    source = _INNER_TABS.sub(lambda tabs: _TAB_STAND_IN * len(tabs[0]), source)
-    source = _OTHER_TABS.sub(" ", _REFUSED_BY_RUAMEL.sub(" ", source))
+    source = _REFUSED_BY_RUAMEL.sub(" ", source)
     try:
-        return _strict(source, first_line)
+        return _strict(source, first_line, had_crlf)
     except Unreadable as error:
         repaired = _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
         values = (entry[2].rstrip() for entry in _REPAIRABLE_ENTRY.finditer(source))
         if not (had_crlf and any(map(_UNREPAIRED_WITH_CRLF.fullmatch, values))):
             repaired = _REPAIRABLE_ENTRY.sub(_quoted, repaired)
         try:
-            return _strict(repaired, first_line)
+            return _strict(repaired, first_line, had_crlf)
         except Unreadable:
             raise error from None
 
 
-def _strict(source: str, first_line: int) -> _Parsed:
+def _strict(source: str, first_line: int, had_crlf: bool = False) -> _Parsed:
     from checks.sources.yaml import parse_yaml  # Slow to import.
 
     root = parse_yaml(source, first_line=first_line, allow_duplicates=True)
@@ -105,16 +102,17 @@ def _strict(source: str, first_line: int) -> _Parsed:
         is_key = number in keys or line.partition(":")[0] in lines
         if not is_key and not _NOT_A_CONTINUATION.match(line) and not source.startswith("{"):
             raise Unreadable("invalid YAML: a continued value must be indented", number)
-    return {key.text: _with_tabs(value.plain()) for key, value in root.entries}, lines
-
-
-def _with_tabs(value: Any) -> Any:
-    return value.replace(_TAB_STAND_IN, "\t") if isinstance(value, str) else value
+    values = {key.text: value for key, value in root.entries}
+    if had_crlf and any(value.style in _QUOTES for value in values.values()):
+        # Between quotes, the client keeps a CRLF as a line break where YAML folds it.
+        spaced = parse_yaml(re.sub(r"\n+", r"\g<0>\n", source), allow_duplicates=True)
+        values |= {key.text: value for key, value in spaced.entries if value.style in _QUOTES}
+    return {key: value.plain() for key, value in values.items()}, lines
 
 
 def _quoted(entry: re.Match[str]) -> str:
     key, value = entry.groups()
-    is_quoted = value[0] in "\"'" and value[-1] == value[0]
+    is_quoted = value[0] in _QUOTES and value[-1] == value[0]
     if is_quoted or not _NEEDS_QUOTES.search(value) or _is_list(value):
         return entry[0]
     escaped = value.replace("\\", "\\\\").replace('"', '\\"')

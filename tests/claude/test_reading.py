@@ -83,6 +83,8 @@ def test_m11_only_top_level_block_comments_are_removed(text, sent):
         ("description: a --- b", "a"),
         ("description: [a, b]\nx: a: b", ["a", "b"]),
         ("description: a: b\r\nx: y\r", "a: b"),
+        ('description: "one\r\n  two"\r', "one\ntwo"),
+        ("description: one\r\n  two\r\nx: 'y'\r", "one two"),
     ],
 )
 def test_y3_frontmatter_that_the_client_reads_or_repairs(fields, description):

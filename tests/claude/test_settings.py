@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from checks.claude.listings import load_skills
 from checks.claude.locations import main_root, project_slug
 from checks.claude.models import model_profile, session_profile
 from checks.claude.plugins import load_plugins
@@ -155,6 +156,11 @@ def test_a_local_marketplace_in_the_users_settings_needs_no_installation(project
     assert load_plugins(project.open()).enabled == ()
     project.write_home({".claude/settings.json": settings})
     assert [p.root for p in load_plugins(project.open()).enabled] == [project.home / "m/kit"]
+
+
+def test_a_plugins_command_keeps_its_group_in_its_second_name(project):
+    install(project, {"commands/g/a.md": with_frontmatter("name: b\ndescription: A.")})
+    assert [e.line for e in load_skills(project.open()).entries] == ["- kit:g:a (kit:g:b): A."]
 
 
 def test_a_project_can_turn_a_users_plugin_off(project):

@@ -72,6 +72,19 @@ def test_g6_a_second_route_counts_once_and_loops_end(project):
     assert traps(project) == []
 
 
+def test_a_subdirectorys_link_to_a_resident_file_sends_it_again(project):
+    project.write({"CLAUDE.md": "A.", "s/a.py": ""}).link("s/CLAUDE.md", "../CLAUDE.md")
+    assert loads(project) == {"CLAUDE.md": "start", "s/CLAUDE.md": "on_demand"}
+    assert traps(project) == [("duplicate-text", "s/CLAUDE.md", 1)]
+
+
+def test_a_deny_rule_covers_a_linked_rule_by_the_links_path(project):
+    denial = json.dumps({"permissions": {"deny": ["Read(./.claude/rules/**)"]}})
+    project.write({"a.md": "A.", ".claude/settings.json": denial})
+    project.link(".claude/rules/r.md", "../../a.md")
+    assert loads(project) == {".claude/rules/r.md": "never"}
+
+
 def test_a_linked_file_imports_from_where_it_really_is(project):
     project.write({"docs/real.md": "@b.md", "docs/b.md": "Near.", "b.md": "Far."})
     assert list(loads(project.link("CLAUDE.md", "docs/real.md"))) == ["CLAUDE.md", "docs/b.md"]

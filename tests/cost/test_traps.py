@@ -46,6 +46,7 @@ FIRES = {
     ),
     "top-level-skill": ({"skills/a/SKILL.md": DESCRIBED}, "misplaced-file", "skills/a/SKILL.md", 1),
     "missing": ({"CLAUDE.md": "A.\r\n\r\nSee @docs/a.md.\r\n"}, "missing-import", "CLAUDE.md", 3),
+    "missing-script": ({"CLAUDE.md": "A.\n@tools/a.sh"}, "missing-import", "CLAUDE.md", 2),
     "m2-brackets": ({"CLAUDE.md": "A\n(@a.md)", "a.md": "A"}, "ignored-import", "CLAUDE.md", 2),
     "m2-quotes": ({"CLAUDE.md": '"@a.md"', "a.md": "A"}, "ignored-import", "CLAUDE.md", 1),
     "m2-type": ({"CLAUDE.md": "@a.mdx", "a.mdx": "A"}, "ignored-import", "CLAUDE.md", 1),
@@ -115,6 +116,7 @@ FIRES = {
     "unclosed": ({SKILL: "---\ndescription: D\nBody."}, "broken-skill-frontmatter", SKILL, 1),
     "list": (skill("description: [TODO: write]"), "broken-skill-frontmatter", SKILL, 2),
     "y5-hash": (skill("description: Closes ticket #4 safely"), "cut-description", SKILL, 2),
+    "hash-as-word": (skill("description: Counts the # of rows"), "cut-description", SKILL, 2),
     "dashes": (skill('name: a\ndescription: "One --- two"'), "cut-description", SKILL, 3),
     "long": (skill(f"description: {'a' * 1537}"), "cut-description", SKILL, 2),
     "y2-no-match": (rule('paths:\n  - "./db/**"'), "unmatched-rule-glob", RULE, 3),
@@ -179,6 +181,8 @@ SILENT = {
     "y3-colon": skill("description: Ships builds. Note: slow"),
     "y4-bom": {SKILL: "\ufeff" + DESCRIBED.replace("\n", "\r\n")},
     "hash-kept": skill('description: "Closes ticket #4" # why\nwhen_to_use: For C# and F#'),
+    "comments": skill("description: Ships. # why\nwhen_to_use: Always  # why"),
+    "decorator-on-its-line": {"CLAUDE.md": "@pytest.fixture\n@types/node\n@example.com"},
     "at-the-cap": skill(f"description: {'a' * 1536}"),
     "absolute-exclude": {SETTINGS: '{"claudeMdExcludes": ["**/a/CLAUDE.md", "/b/**"]}'},
     "blank-settings": {SETTINGS: "\n"},
@@ -188,7 +192,9 @@ SILENT = {
 @pytest.mark.parametrize("name", FIRES)
 def test_a_trap_fires_once(project, name):
     files, *expected = FIRES[name]
-    assert traps(project.write(files)) == [tuple(expected)]
+    [found] = load_map(project.write(files)).findings
+    assert [found.rule, found.path, found.line] == expected
+    assert found.tokens is not None or found.rule in ("missing-import", "broken-settings")
 
 
 @pytest.mark.parametrize("name", SILENT)

@@ -65,8 +65,8 @@ class Reader:
         for path in files_under(self._repository, directory):
             if path.name.endswith(".md"):
                 rule = Instruction("rule", real_path(path), scope)
-                if scope != "managed" and self._is_excluded(path):
-                    self._skip(replace(rule, path=path), "excluded")
+                if obstacle := self._ban(path, scope):
+                    self._skip(replace(rule, path=path), obstacle)
                 elif rule.path != path and not self._may_reach(rule):
                     self._skip(replace(rule, path=path), "linked_outside")
                 else:
@@ -109,25 +109,28 @@ class Reader:
                 self.dead_imports.append(DeadImport(file, mention, path))
 
     def _obstacle(self, file: Instruction, depth: int) -> Obstacle | None:
-        if file.scope != "managed" and self._is_excluded(file.path):
-            return "excluded"
-        is_projects = file.scope not in ("user", "managed")
-        if is_projects and (self._is_denied(file.path) or self._is_denied(real_path(file.path))):
-            return "denied"
+        if ban := self._ban(file.path, file.scope):
+            return ban
         if not is_importable(file.path.name):
             return "wrong_type"
         if depth > MAX_IMPORT_HOPS:
             return "too_deep"
         return "outside" if depth and not self._may_reach(file) else None
 
+    def _ban(self, path: Path, scope: Scope) -> Obstacle | None:
+        """What settings hold against a file."""
+        if scope == "managed":
+            return None
+        matched = self._repository.as_matched(path)
+        if any(is_excluded_by(pattern, matched) for pattern in self._excludes):
+            return "excluded"
+        is_denied = scope != "user" and (self._is_denied(path) or self._is_denied(real_path(path)))
+        return "denied" if is_denied else None
+
     def _may_reach(self, file: Instruction) -> bool:
         if self._may_leave or file.scope == "user":
             return True
         return real_path(file.path).is_relative_to(self._repository.start)
-
-    def _is_excluded(self, path: Path) -> bool:
-        path = self._repository.as_matched(path)
-        return any(is_excluded_by(pattern, path) for pattern in self._excludes)
 
     def _skip(self, file: Instruction, obstacle: Obstacle) -> None:
         self.skipped.append(never(file, obstacle))

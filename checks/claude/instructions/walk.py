@@ -229,10 +229,10 @@ def _start_reason(file: Instruction) -> str:
 
 
 def _each_once(files: list[Instruction]) -> list[Instruction]:
+    """Between touches the client compares paths as shown, so a link's text can come again."""
     loaded: dict[Path, Instruction] = {}
     for file in sorted(files, key=lambda file: file.loads != "start"):
-        target = loaded.get(real_path(file.path)) if file.loads == "on_demand" else None
-        if file.loads != "never" and not (target and target.loads == "start"):
+        if file.loads != "never":
             first = loaded.setdefault(file.path, file)
             if first is not file and first.loads == "on_demand":
                 loaded[file.path] = replace(first, triggers=first.triggers + file.triggers)

@@ -124,7 +124,7 @@ def _label(entry: Listed, taken: set[str]) -> str:
         return entry.name
     if entry.scope == "plugin":
         taken.add(alias)
-        alias = f"{entry.name.partition(':')[0]}:{alias}"
+        alias = f"{entry.name.rpartition(':')[0]}:{alias}"
     elif entry.kind == "command":
         return entry.name
     if alias == entry.name or alias in taken:

@@ -8,6 +8,7 @@ from checks.claude.instructions import Instruction
 from checks.claude.instructions.memory import MAX_MEMORY_CHARS, MAX_MEMORY_LINES
 from checks.claude.listings import Listed
 from checks.core.report import Finding
+from checks.core.rules import Rule
 from checks.core.text import counted
 from checks.cost import rules
 from checks.cost.traps.scene import Scene, owner_of
@@ -46,16 +47,12 @@ def hidden_agents_files(scene: Scene) -> Iterator[Finding]:
 def lost_text(scene: Scene) -> Iterator[Finding]:
     for entry in scene.definitions:
         if entry.obstacle == "too_large":
-            message = f"Never loads: it is {entry.why}."
-            yield scene.finding(rules.OVERSIZED_FILE, entry.path, 1, message)
+            yield _never_loads(scene, rules.OVERSIZED_FILE, entry)
     for file in scene.instructions.files:
         if file.obstacle == "denied" and _is_denied_by_accident(scene, file):
-            message, tokens = f"Never loads: it is {file.why}.", scene.tokens_in(file.path)
-            yield scene.finding(rules.DENIED_INSTRUCTIONS, file.path, 1, message, tokens=tokens)
+            yield _never_loads(scene, rules.DENIED_INSTRUCTIONS, file)
         elif file.obstacle == "too_large":
-            yield scene.finding(
-                rules.OVERSIZED_FILE, file.path, 1, f"Never loads: it is {file.why}."
-            )
+            yield _never_loads(scene, rules.OVERSIZED_FILE, file)
         elif file.lost:
             frontmatter = file.source.frontmatter
             last = frontmatter.body_line + frontmatter.body.rstrip().count("\n")
@@ -105,6 +102,11 @@ def duplicate_text(scene: Scene) -> Iterator[Finding]:
         if file.loads == "start":
             whole.setdefault(tuple(lines), file)
             owners.update((line, file) for line in long if line not in owners)
+
+
+def _never_loads(scene: Scene, rule: Rule, file: Instruction | Listed) -> Finding:
+    message = f"Never loads: it is {file.why}."
+    return scene.finding(rule, file.path, 1, message, tokens=scene.tokens_in(file.path))
 
 
 def _duplicate(

@@ -2,10 +2,11 @@
 
 import fnmatch
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from checks.claude.imports import MAX_IMPORT_HOPS, looks_like_path
+from checks.claude.imports import MAX_IMPORT_HOPS, is_importable, looks_like_path
 from checks.claude.instructions import DeadImport, Instruction
 from checks.claude.sources import names_in, real_path
 from checks.core.report import Finding
@@ -13,6 +14,8 @@ from checks.core.rules import Rule
 from checks.cost import rules
 from checks.cost.traps.scene import Scene
 
+_MAX_FILES_SIZED = 200
+_FILE_PATH = re.compile(r"\w[\w./-]*\.\w+")
 _DOCUMENT_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst")
 
 
@@ -67,7 +70,8 @@ def blocked_imports(scene: Scene) -> Iterator[Finding]:
 
 def imports_of_many_files(scene: Scene) -> Iterator[Finding]:
     for found in scene.instructions.dead_imports:
-        if (kind := _collection(found)) and not scene.is_sample(found.importer):
+        if (files := _collection(found)) and not scene.is_sample(found.importer):
+            kind = "glob" if "*" in found.path.name else "directory"
             target = scene.quote(found.importer.path, f"@{found.mention.target}")
             yield scene.finding(
                 rules.IGNORED_IMPORT,
@@ -76,6 +80,7 @@ def imports_of_many_files(scene: Scene) -> Iterator[Finding]:
                 f"{target or 'This import'} is a {kind}, so nothing is imported.",
                 target=target,
                 fix="Import each file that is needed, or drop the @ to name the place only.",
+                tokens=sum(filter(None, map(scene.tokens_in, files[:_MAX_FILES_SIZED]))) or None,
             )
 
 
@@ -97,18 +102,13 @@ def _at_import(
 ) -> Finding:
     assert file.importer and file.mention
     target = scene.quote(file.importer.path, f"@{file.mention.target}")
-    is_text = file.path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
     return scene.finding(
         rule,
         file.importer.path,
         file.mention.line,
         f"{target or scene.repository.display(file.path)} {predicate}.",
         target=target,
-        tokens=scene.counter.count(sent)
-        if sent
-        else scene.tokens_in(file.path)
-        if is_text
-        else None,
+        tokens=scene.counter.count(sent) if sent else scene.tokens_in(file.path),
     )
 
 
@@ -120,6 +120,9 @@ def _is_missing(scene: Scene, found: DeadImport) -> bool:
         return False
     if not found.importer.path.name.lower().endswith(_DOCUMENT_SUFFIXES):
         return False
+    is_alone = _line(found) == f"@{target}" and _FILE_PATH.fullmatch(target)
+    if is_alone and is_importable(found.path.name):
+        return True
     bare = target.rstrip(".,;:!?)]}\"'*")
     if not looks_like_path(bare) or os.path.exists(found.path.with_name(Path(bare).name or "_")):
         return False
@@ -135,16 +138,19 @@ def _is_missing(scene: Scene, found: DeadImport) -> bool:
     return True
 
 
-def _collection(found: DeadImport) -> str | None:
-    """`@docs` could be a handle, and in a sentence `@packages/core` just names a place."""
-    target = found.mention.target
-    if "*" in found.path.name:
-        names = names_in(found.path.parent) if looks_like_path(target.replace("*", "x")) else []
-        return "glob" if fnmatch.filter(names, found.path.name) else None
-    if "/" not in target or not os.path.isdir(found.path):
-        return None
-    line = found.importer.source.line(found.mention.line)
-    return "directory" if line.strip(" \t\r-*") == f"@{target}" else None
+def _collection(found: DeadImport) -> list[Path]:
+    """What a glob or a directory holds. `@docs` could be a handle, and in a sentence
+    `@packages/core` just names a place."""
+    target, path = found.mention.target, found.path
+    if "*" in path.name:
+        names = names_in(path.parent) if looks_like_path(target.replace("*", "x")) else []
+        return [path.parent / name for name in fnmatch.filter(names, path.name)]
+    is_meant = "/" in target and _line(found).strip("\t -*") == f"@{target}"
+    return [path / name for name in names_in(path)] if is_meant else []
+
+
+def _line(found: DeadImport) -> str:
+    return found.importer.source.line(found.mention.line).strip()
 
 
 def _meant(scene: Scene, found: DeadImport) -> Path | None:

@@ -9,13 +9,12 @@ from checks.claude.settings import load_settings
 from checks.core.report import Finding
 from checks.core.text import counted, excerpt
 from checks.cost import rules
-from checks.cost.traps.scene import Scene
+from checks.cost.traps.scene import Scene, is_note
 
 _NAMES_SHOWN = 40
 _DESCRIBING_KEYS = ("description", "when_to_use")
 _AGENT_KEYS = frozenset({"name", "description", "tools", "model"})
-_NOTE = re.compile(r"[._].*|(?i:readme|index|template|changelog)\b.*|[A-Z_-]+\.md")
-_CUT_AT_HASH = re.compile(r"""[\w-]+:[ \t]+[^\s"'|>\[{#].*?[ \t](#\S.*)""")
+_CUT_AT_HASH = re.compile(r"""[\w-]+:[ \t]+[^\s"'|>\[{#].*?[ \t](#\S.*|(?<![\s.!?] )# .*)""")
 
 
 def dropped_agents(scene: Scene) -> Iterator[Finding]:
@@ -25,8 +24,8 @@ def dropped_agents(scene: Scene) -> Iterator[Finding]:
         frontmatter = agent.source.frontmatter
         fault = scene.frontmatter_fault(agent.path, frontmatter)
         keys = fault.keys if fault else frontmatter.fields.keys()
-        is_note = agent.path.parent.name != "agents" or _NOTE.fullmatch(agent.path.name)
-        if is_note and _AGENT_KEYS.isdisjoint(keys):
+        may_be_note = agent.path.parent.name != "agents" or is_note(agent.path.name)
+        if may_be_note and _AGENT_KEYS.isdisjoint(keys):
             continue
         cause = f"its frontmatter {fault.cause}" if fault else agent.why.removeprefix("dropped: ")
         yield scene.finding(
@@ -136,7 +135,7 @@ def listing_over_budget(scene: Scene) -> Iterator[Finding]:
 
 
 def _cuts_at_hash(entry: Listed) -> Iterator[tuple[int, str, str]]:
-    """`# like this` is a comment that was meant. `#4` and `#channel` are part of a sentence."""
+    """A `# ` after a full stop or a wide gap is a comment that was meant. Others cut a sentence."""
     frontmatter = entry.source.frontmatter
     lines = (frontmatter.source or "").split("\n")
     for key in _DESCRIBING_KEYS:

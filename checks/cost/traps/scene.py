@@ -27,7 +27,14 @@ _LATE_FRONTMATTER = re.compile(
     r"((?:\s|\ufeff|<!--.*?-->|#[^\n]*\n)*+)---[ \t\r]*\n(?=[\w-]+:)", re.DOTALL
 )
 _CR_OPENING = re.compile(r"\ufeff?---\r[\w-]+:")
+_NOTE = re.compile(r"[._].*|(?i:readme|index|template|changelog|license|notes?)\b.*|[A-Z_-]+\.md")
+_MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 _KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
+
+
+def is_note(name: str) -> bool:
+    """Whether a file among skills or agents is named like a note about them."""
+    return bool(_NOTE.fullmatch(name))
 
 
 def owner_of(file: Instruction) -> Path:
@@ -98,6 +105,8 @@ class Scene:
 
     def tokens_in(self, path: Path) -> int | None:
         """For a file that the client never opens."""
+        if path.suffix.lower() in _MEDIA_SUFFIXES:
+            return None
         try:
             return self.counter.estimate(read_source(path).frontmatter.body.strip())
         except Unreadable:

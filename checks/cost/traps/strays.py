@@ -14,14 +14,13 @@ from checks.core.report import Finding
 from checks.core.rules import Severity
 from checks.core.text import counted
 from checks.cost.rules import MISPLACED_FILE
-from checks.cost.traps.scene import Scene
+from checks.cost.traps.scene import Scene, is_note
 
 _Kind = Literal["instructions", "import", "rule", "skill", "command", "agent"]
 
 _EXACT_NAMES = {name.lower(): name for name in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")}
 _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 _FOLDER_KINDS: tuple[_Kind, ...] = ("rule", "skill", "command", "agent")
-_NOTE = re.compile(r"[._].*|(?i:readme|index|template|changelog|license|notes?)\b.*|[A-Z_-]+\.md")
 _SET_ASIDE = re.compile(
     r"[._].*|.*(?:archive|disabled|deprecated|template|draft|synced).*", re.IGNORECASE
 )
@@ -77,7 +76,7 @@ def misplaced_files(scene: Scene, strays: list[Stray]) -> Iterator[Finding]:
             MISPLACED_FILE,
             first.path,
             1,
-            f"Never loads{also}: {first.why}.",
+            f"Not loaded{also}: {first.why}.",
             fix=first.fix,
             tokens=sum(filter(None, sizes)) or None,
             severity=first.severity,
@@ -94,9 +93,9 @@ def _in_user_directory(directory: Path, scene: Scene) -> Iterator[Stray]:
 def _in_claude_directory(directory: Path, scene: Scene) -> Iterator[Stray]:
     names = names_in(directory)
     if "CLAUDE.local.md" in names and os.path.isfile(path := directory / "CLAUDE.local.md"):
-        why = "CLAUDE.local.md belongs beside a project's .claude directory, not inside one"
-        if directory.parent.is_relative_to(scene.repository.start):
-            why += ", unless it is meant only for sessions that open a file in there"
+        why = "CLAUDE.local.md is not read from inside .claude"
+        if directory.is_relative_to(scene.repository.start):
+            why += " until a session opens a file there"
         yield Stray("instructions", path, why, "Move it to the project's own directory.")
     yield from _misnamed(directory, scene)
     for path in files_under(scene.repository, directory / "rules"):
@@ -136,7 +135,7 @@ def _unfound_skills(folder: Path, scene: Scene) -> Iterator[Stray]:
     for name in names_in(folder):
         path = folder / name
         if os.path.isfile(path):
-            if name == SKILL_FILE or (name.endswith(".md") and not _NOTE.fullmatch(name)):
+            if name == SKILL_FILE or (name.endswith(".md") and not is_note(name)):
                 why = f"a skill is a directory that holds a {SKILL_FILE}"
                 home = "NAME" if name == SKILL_FILE else path.stem
                 fix = f"Move it to skills/{home}/{SKILL_FILE}."
