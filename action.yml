@@ -6,7 +6,7 @@ branding:
 
 inputs:
   path:
-    description: A directory in the checkout to audit.
+    description: Where the repository is checked out. All of it is audited.
     default: .
   base:
     description: >-

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from checks.claude import CLIENT_VERSION
+from checks.core.conclusion import conclude
 from checks.core.errors import Refusal
 from checks.core.report import NotMeasured
+from checks.core.suppression import Suppression
 from checks.overview.base import compare, resolve_base
 from checks.overview.baseline import baseline_use, read_baseline, renew_baseline, split_by_baseline
 from checks.overview.breakdown import breakdown, levers
@@ -63,7 +65,7 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
         client_version=CLIENT_VERSION,
         **breakdown(parts),
     )
-    report = _unless_a_gate_failed(summed_up(repository.conclude(report), levers(parts)), parts)
+    report = _unless_a_gate_failed(summed_up(_concluded(report, repository), levers(parts)), parts)
     return without_machine_paths(report, repository) if repo_only else report
 
 
@@ -74,6 +76,12 @@ def _findings(parts: Sequence[Part], own: OwnFiles, repo_only: bool) -> list[Ove
     if repo_only:
         return [finding for finding in found if finding.path not in personal]
     return [_as_advice(finding) if finding.path in personal else finding for finding in found]
+
+
+def _concluded(report: OverviewReport, repository: Repository) -> OverviewReport:
+    """The audits have suppressed their own. No `ignore.paths` glob may turn off a budget too."""
+    by_name = repository.config.ignore.model_copy(update={"paths": []})
+    return conclude(report, repository.root.as_posix(), Suppression(by_name, lambda path: ()))
 
 
 def _unless_a_gate_failed(report: OverviewReport, parts: Sequence[Part]) -> OverviewReport:

@@ -20,7 +20,12 @@ from mcp_server.terminal import Terminal
 _FORMATS = ("text", "json", "markdown", "sarif", "github", "html")
 _POSTED = ("markdown", "sarif", "github")
 """Made to be published, so nothing from outside the repository goes into them."""
-_BY_SUFFIX = {".json": "json", ".md": "markdown", ".sarif": "sarif", ".html": "html"}
+_SUFFIXES = {
+    "sarif": (".sarif", ".sarif.json"),
+    "json": (".json",),
+    "markdown": (".md", ".markdown"),
+    "html": (".html", ".htm"),
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -71,8 +76,9 @@ def _check(arguments: Namespace, form: str, terminal: Terminal) -> OverviewRepor
 def _format(arguments: Namespace) -> str:
     if arguments.json and arguments.format not in (None, "json"):
         raise Refusal(f"--json and --format {arguments.format} disagree. Give one of them.")
-    implied = "json" if arguments.json else _BY_SUFFIX.get(Path(arguments.output or "").suffix)
-    return arguments.format or implied or "text"
+    name = (arguments.output or "").lower()
+    by_suffix = next((form for form, ends in _SUFFIXES.items() if name.endswith(ends)), "text")
+    return "json" if arguments.json else arguments.format or by_suffix
 
 
 def _baseline_mode(arguments: Namespace) -> BaselineMode:

@@ -202,6 +202,15 @@ def test_suppressed_findings_are_counted(project):
     assert (result.code, "1 finding suppressed." in result.stdout) == (0, True)
 
 
+@pytest.mark.parametrize(
+    ("ignore", "code"), [('paths: ["*.yaml"]', 2), ("rules: [resident-over-budget]", 0)]
+)
+def test_a_budget_is_suppressed_only_by_name(project, ignore, code):
+    config = f"budget: {{max_resident_tokens: 0}}\nignore: {{{ignore}}}\n"
+    project.commit({"CLAUDE.md": "Text.\n", ".ctxscope.yaml": config})
+    assert project.cli().code == code
+
+
 class TestOutput:
     @pytest.mark.parametrize("form", ["text", "json", "markdown", "sarif", "github", "html"])
     def test_a_file_holds_what_stdout_would_and_the_status_is_the_same(self, project, form):
@@ -222,9 +231,13 @@ class TestOutput:
         assert project.cli("--output", "report.md", "--base", "nowhere").code == 1
         assert (project.root / "report.md").read_text() == "Earlier."
 
-    def test_the_suffix_chooses_the_format(self, project):
-        project.cli("--output", "report.html")
-        assert (project.root / "report.html").read_text(encoding="utf-8").startswith("<!doctype")
+    @pytest.mark.parametrize(
+        ("name", "mark"),
+        [("a.html", "<!doctype"), ("A.HTM", "<!doctype"), ("a.sarif.json", '"2.1.0"')],
+    )
+    def test_the_suffix_chooses_the_format(self, project, name, mark):
+        project.cli("--output", name)
+        assert mark in (project.root / name).read_text(encoding="utf-8")
 
     def test_a_link_at_the_destination_is_not_followed(self, project):
         project.write_home({"precious": "kept"}).link("report.md", project.home / "precious")
