@@ -44,7 +44,7 @@ def client_view(body: str) -> View:
     for _ in range(_MAX_PASSES):
         prefixes = dict.fromkeys(_indented_html(document), "    ")
         prefixes |= _quotes_in_items(document)
-        prefixes |= dict.fromkeys(_list_endings(document), "\n")
+        prefixes |= dict.fromkeys((*_list_endings(document), *_quote_endings(document)), "\n")
         if not prefixes:
             break
         lines = [prefixes.get(at, "") + line for at, line in enumerate(document.lines, 1)]
@@ -104,6 +104,14 @@ def _list_endings(document: Document) -> Iterator[int]:
             if line[:1].strip() and not _ITEM.match(line) and not stays:
                 yield number
                 break
+
+
+def _quote_endings(document: Document) -> Iterator[int]:
+    """HTML at the margin ends a quote."""
+    for block in document.blocks:
+        is_quoted_html = block.kind == "html" and block.containers[:1] == ("quote",)
+        if is_quoted_html and document.lines[block.line - 1].startswith("<"):
+            yield block.line
 
 
 def _quotes_in_items(document: Document) -> Iterator[tuple[int, str]]:

@@ -1,4 +1,4 @@
-"""What depends on the model: the vocabulary, the window and the skill listing's budget."""
+"""What depends on the model: the vocabulary and the window."""
 
 import re
 from dataclasses import dataclass
@@ -8,9 +8,6 @@ from checks.core.errors import Refusal
 from checks.core.text import excerpt
 from checks.sources.repository import Repository
 from checks.sources.tokens import Vocabulary
-
-LISTING_SHARE = 0.01
-"""The share of the window that the skill listing may take, unless a setting changes it."""
 
 _STANDARD_WINDOW = 200_000
 _LONG_WINDOW = 1_000_000
@@ -32,11 +29,6 @@ class ModelProfile:
     vocabulary: Vocabulary
     window: int
     """In tokens."""
-
-    @property
-    def listing_budget(self) -> int:
-        """In characters, where no setting changes it."""
-        return self.characters_in(LISTING_SHARE)
 
     def characters_in(self, share: float) -> int:
         """What the client takes a share of the window to hold."""

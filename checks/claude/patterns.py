@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-MAX_EXPANSIONS = 1000
+_MAX_EXPANSIONS = 1000
 
 _BRACES = re.compile(r"([^{]*)\{([^}]+)\}(.*)", re.DOTALL)
 
@@ -74,7 +74,7 @@ def _expanded(glob: str) -> list[str]:
     done: list[str] = []
     pending = [glob]
     while pending:
-        if len(done) + len(pending) > MAX_EXPANSIONS:
+        if len(done) + len(pending) > _MAX_EXPANSIONS:
             return [glob]
         pattern = pending.pop()
         if found := _BRACES.fullmatch(pattern):

@@ -16,7 +16,7 @@ from checks.sources.repository import Repository
 
 SettingsScope = Literal["user", "project", "local", "managed"]
 
-MAX_STATE_BYTES = 128 * 1024 * 1024
+_MAX_STATE_BYTES = 128 * 1024 * 1024
 """Older clients kept prompt history in `.claude.json`, so it can be very large."""
 
 BARE_SWITCH = "CLAUDE_CODE_SIMPLE"
@@ -135,7 +135,7 @@ def load_settings(repository: Repository) -> Settings:
     state_text = ""
     try:
         if os.path.exists(state_path):
-            state, state_text = read_object(state_path, MAX_STATE_BYTES)
+            state, state_text = read_object(state_path, _MAX_STATE_BYTES)
     except Unreadable as error:
         problems.append(Problem(state_path, error.cause, error.line))
     return Settings(

@@ -14,7 +14,7 @@ from checks.sources.repository import Repository
 from checks.sources.tokens import TokenCounter
 
 LARGE_FILE_TOKENS = 1000
-SECTIONS_PER_FILE = 5
+_SECTIONS_PER_FILE = 5
 
 _LARGEST_SHARE = 1 / 3
 _SMALL_CHARS = 8000
@@ -31,7 +31,7 @@ def heaviest_sections(
                 sections = sorted(_sections(repository, counter, file), key=_heaviest_first)
             except Unreadable:
                 continue  # The load map has already named the file in `not_measured`.
-            found += sections[:SECTIONS_PER_FILE] if len(sections) > 1 else []
+            found += sections[:_SECTIONS_PER_FILE] if len(sections) > 1 else []
     return sorted(found, key=_heaviest_first)
 
 

@@ -31,6 +31,7 @@ def test_an_import_is_found(text):
         *("(@a.md)", '"@a.md"', "\\@a.md", "~~@a.md~~", "![@a.md](x.png)", "`see @a.md here`"),
         *("|b|\n|-|\n|@a.md|", "<my_rules>\n@a.md\n</my_rules>", "- item\n<rules>\n@a.md"),
         *("    @a.md", "a <!-- @a.md --> b", "---\nsee: x @a.md\n---\n", "Mail ops@a.md"),
+        "> a\nb\n<pre>\n\n@a.md\n</pre>",
         *("1. a\n\n    b\nc\n\n    @a.md", "1. a\n> ```\n> @a.md", "- a\n\n> ```\n> @a.md"),
     ],
 )
@@ -61,6 +62,7 @@ def test_m1_handles_packages_and_decorators_are_not_paths():
         ("a\r\nb <!-- c -->", "a\r\nb <!-- c -->"),
         ("a\n  <!-- c -->", "a\n  <!-- c -->"),
         ("- a\n<!-- c -->\n- b", "- a\n- b"),
+        ("> a\nb\n<!-- c -->\nd", "> a\nb\nd"),
         ("<div>\n<!-- c -->\n</div>", "<div>\n<!-- c -->\n</div>"),
         ("\ufeff<!-- c -->\nm", "\ufeff<!-- c -->\nm"),
     ],
@@ -101,6 +103,7 @@ def test_y3_frontmatter_that_the_client_reads_or_repairs(fields, description):
         ("description: one\n  two: x", 3),
         ("description: >\n  a\nx: a: b", 4),
         ("description: D\r\nx: [a] b\r", 3),
+        ("paths: !*.ts\r", 2),
     ],
 )
 def test_y3_frontmatter_that_loses_every_field(fields, line):

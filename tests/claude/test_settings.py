@@ -92,7 +92,7 @@ def test_unknown_keys_and_faults_that_the_client_forgives_cost_nothing(project):
 )
 def test_a_model_is_placed(name, vocabulary, budget):
     profile = model_profile(name)
-    assert (profile.vocabulary, profile.listing_budget) == (vocabulary, budget)
+    assert (profile.vocabulary, profile.characters_in(0.01)) == (vocabulary, budget)
 
 
 def test_an_unknown_model_is_refused():

@@ -206,6 +206,11 @@ def test_a_claude_md_that_links_to_nothing_is_reported(project):
     assert traps(project.link("CLAUDE.md", "AGENTS.md")) == [("misplaced-file", "CLAUDE.md", 1)]
 
 
+def test_a_rule_that_links_to_a_cursor_rule_is_reported(project):
+    project.write({".cursor/rules/r.mdc": "A."}).link(RULE, "../../.cursor/rules/r.mdc")
+    assert (loads(project), traps(project)) == ({RULE: "never"}, [("misplaced-file", RULE, 1)])
+
+
 def test_every_rule_is_tested():
     tested = {case[1] for case in FIRES.values()} | {"memory-over-cap", "listing-over-budget"}
     assert tested == {rule.id for rule in rules_by_audit()["cost"]}

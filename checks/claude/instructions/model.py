@@ -18,6 +18,7 @@ Obstacle = Literal[
     "excluded",
     "hidden",
     "linked_outside",
+    "linked_type",
     "outside",
     "switched_off",
     "too_deep",

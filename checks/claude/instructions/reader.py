@@ -17,7 +17,7 @@ from checks.claude.sources import NO_SOURCE, Scope, Source, files_under, read_so
 from checks.core.errors import Unreadable
 from checks.sources.repository import Repository
 
-MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024
+_MAX_INSTRUCTION_BYTES = 4 * 1024 * 1024
 
 _OUTSIDE = "outside the start directory, which works only at start and with approval"
 _REASONS: dict[Obstacle, str] = {
@@ -25,9 +25,10 @@ _REASONS: dict[Obstacle, str] = {
     "denied": "covered by a Read rule in permissions.deny",
     "excluded": "matched by claudeMdExcludes",
     "linked_outside": f"a link to a file {_OUTSIDE}",
+    "linked_type": "a link to a file of a type that Claude Code does not read",
     "outside": f"imported from {_OUTSIDE}",
     "too_deep": f"more than {MAX_IMPORT_HOPS} imports deep",
-    "too_large": f"larger than {MAX_INSTRUCTION_BYTES // 1024**2} MiB",
+    "too_large": f"larger than {_MAX_INSTRUCTION_BYTES // 1024**2} MiB",
     "unreadable": "cannot be read",
     "wrong_type": "not a file type that Claude Code imports",
 }
@@ -67,6 +68,8 @@ class Reader:
                 rule = Instruction("rule", real_path(path), scope)
                 if obstacle := self._ban(path, scope):
                     self._skip(replace(rule, path=path), obstacle)
+                elif not is_importable(rule.path.name):
+                    self._skip(replace(rule, path=path), "linked_type")
                 elif rule.path != path and not self._may_reach(rule):
                     self._skip(replace(rule, path=path), "linked_outside")
                 else:
@@ -144,7 +147,7 @@ class Reader:
     def _read(self, path: Path) -> _Content:
         source = NO_SOURCE
         try:
-            if os.path.isfile(path) and os.path.getsize(path) > MAX_INSTRUCTION_BYTES:
+            if os.path.isfile(path) and os.path.getsize(path) > _MAX_INSTRUCTION_BYTES:
                 return _Content(obstacle="too_large")
             source = read_source(path)
             text = trim(without_comments(source.frontmatter.body))

@@ -13,10 +13,11 @@ from checks.claude.listings.builtin import (
 )
 from checks.claude.listings.model import Listed
 from checks.claude.listings.skills import description_cap, load_skills
-from checks.claude.models import LISTING_SHARE, ModelProfile
+from checks.claude.models import ModelProfile
 from checks.claude.settings import Settings, load_settings
 from checks.sources.repository import Repository
 
+_SHARE_OF_WINDOW = 0.01
 _BUNDLED_SWITCH = "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"
 _JOINED = re.compile("\u200d.\ufe0f?")
 _EMOJI_STYLE = re.compile(".\ufe0f")
@@ -72,7 +73,7 @@ def _budget(settings: Settings, profile: ModelProfile) -> int:
     digits = variable.value.strip() if variable else ""
     if digits.isdecimal() and len(digits) < 16 and int(digits):
         return int(digits)
-    return profile.characters_in(settings.value("skillListingBudgetFraction") or LISTING_SHARE)
+    return profile.characters_in(settings.value("skillListingBudgetFraction") or _SHARE_OF_WINDOW)
 
 
 def _builtin_sizes(settings: Settings) -> dict[str, int]:

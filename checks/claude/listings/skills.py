@@ -15,8 +15,8 @@ from checks.claude.permissions import denies
 from checks.claude.settings import BARE_SWITCH, Settings, load_settings
 from checks.sources.repository import Repository
 
-MAX_DESCRIPTION_CHARS = 1536
-MAX_FIRST_LINE_CHARS = 100
+_MAX_DESCRIPTION_CHARS = 1536
+_MAX_FIRST_LINE_CHARS = 100
 
 _TRUE_WORDS = ("true", "yes", "on", "1")
 _JOINERS = "\u200c\u200d"
@@ -65,7 +65,7 @@ def _own_description(entry: Listed) -> str:
 
 
 def description_cap(settings: Settings) -> int:
-    return int(settings.value("skillListingMaxDescChars") or MAX_DESCRIPTION_CHARS)
+    return int(settings.value("skillListingMaxDescChars") or _MAX_DESCRIPTION_CHARS)
 
 
 def _placed(entry: Listed, settings: Settings) -> Listed:
@@ -151,8 +151,8 @@ def _first_line(entry: Listed) -> str:
     line = javascript.trim(javascript.trim(entry.source.frontmatter.body).partition("\n")[0])
     if heading := _HEADING.fullmatch(line):
         line = heading[1]
-    if javascript.length(line) > MAX_FIRST_LINE_CHARS:
-        return javascript.head(line, MAX_FIRST_LINE_CHARS - 3) + "..."
+    if javascript.length(line) > _MAX_FIRST_LINE_CHARS:
+        return javascript.head(line, _MAX_FIRST_LINE_CHARS - 3) + "..."
     return line or ("Skill" if entry.kind == "skill" else "Custom command")
 
 

@@ -53,6 +53,9 @@ def lost_text(scene: Scene) -> Iterator[Finding]:
             yield _never_loads(scene, rules.DENIED_INSTRUCTIONS, file)
         elif file.obstacle == "too_large":
             yield _never_loads(scene, rules.OVERSIZED_FILE, file)
+        elif file.obstacle == "linked_type" and not scene.is_sample(file):
+            fix = "Give the real file the ending .md, and make the other name the link."
+            yield _never_loads(scene, rules.MISPLACED_FILE, file, fix)
         elif file.lost:
             frontmatter = file.source.frontmatter
             last = frontmatter.body_line + frontmatter.body.rstrip().count("\n")
@@ -104,9 +107,11 @@ def duplicate_text(scene: Scene) -> Iterator[Finding]:
             owners.update((line, file) for line in long if line not in owners)
 
 
-def _never_loads(scene: Scene, rule: Rule, file: Instruction | Listed) -> Finding:
+def _never_loads(
+    scene: Scene, rule: Rule, file: Instruction | Listed, fix: str | None = None
+) -> Finding:
     message = f"Never loads: it is {file.why}."
-    return scene.finding(rule, file.path, 1, message, tokens=scene.tokens_in(file.path))
+    return scene.finding(rule, file.path, 1, message, fix=fix, tokens=scene.tokens_in(file.path))
 
 
 def _duplicate(
