@@ -23,9 +23,7 @@ def absence_evidence(
         return None
     if _is_promised_by_skill(found, wording):
         return f"The skill's folder, {found.source.skill or '.'}/, has no such file."
-    if (
-        is_grounded or (found.setting == "value" and found.source.is_standing)
-    ) and not wording.hints_absence:
+    if is_grounded and not wording.hints_absence:
         return _among_its_like(found, present)
     return None
 

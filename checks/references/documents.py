@@ -22,17 +22,19 @@ _STANDING = re.compile(
       | \.claude/rules/.+\.md | \.cursor/rules/.+\.mdc?
       | \.github/(?:copilot-instructions|instructions/.+\.instructions)\.md
     )$""",
-    re.VERBOSE,
+    re.VERBOSE | re.DOTALL,
 )
 _ON_REQUEST = re.compile(
-    rf"(?:^|/){_CLIENT_FOLDER}/(?:commands|agents|prompts|chatmodes|output-styles)/.+\.md$"
+    rf"(?:^|/){_CLIENT_FOLDER}/(?:commands|agents|prompts|chatmodes|output-styles)/.+\.md$",
+    re.DOTALL,
 )
 _CLIENT_SETTINGS = re.compile(r"(?:^|/)(?:\.claude/settings(?:\.local)?|\.mcp)\.json$")
 _PLUGIN_PART = re.compile(
-    r"(?:commands|agents|output-styles)/.+\.md|hooks/hooks\.json|\.claude-plugin/plugin\.json"
+    r"(?:commands|agents|output-styles)/.+\.md|hooks/hooks\.json|\.claude-plugin/plugin\.json",
+    re.DOTALL,
 )
 _IN_CLIENT_FOLDER = re.compile(rf"(?:^|/)(?:{_CLIENT_FOLDER}|\.\w+/skills)/")
-_CLAUDE_FILE = re.compile(r"(?:^|/)(?:CLAUDE(?:\.local)?\.md|\.claude/rules/.+\.md)$")
+_CLAUDE_FILE = re.compile(r"(?:^|/)(?:CLAUDE(?:\.local)?\.md|\.claude/rules/.+\.md)$", re.DOTALL)
 _FOREIGN = re.compile(
     r"""(?:^|/)(?:
         _*(?:test[-_]?)?fixtures?_* | test[-_]?data | __snapshots__

@@ -120,7 +120,9 @@ class LinkCheck:
     def _report_absent(
         self, reference: Reference, rule: Rule, problem: str, places: Sequence[str]
     ) -> None:
-        if fate := next(filter(None, map(self._past.fate, places)), None):
+        fate = next(filter(None, map(self._past.fate, places)), None)
+        # What a template no longer holds may still be made where it is copied.
+        if fate and (fate.destination or not reference.source.is_template):
             fix = _link_fix(reference, fate.destination) if fate.destination else None
             self._report(
                 reference, rule, problem, evidence=str(fate), fix=fix, moved_to=fate.moved_to

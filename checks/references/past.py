@@ -38,9 +38,13 @@ class Fate:
     held_code: bool
 
     @property
+    def is_uncommitted(self) -> bool:
+        return self.commit is UNCOMMITTED
+
+    @property
     def is_lasting(self) -> bool:
         """Whether it was surely part of the project, not a note or output that came and went."""
-        return self.held_code or self.destination is not None or self.commit is UNCOMMITTED
+        return self.held_code or self.destination is not None or self.is_uncommitted
 
     @property
     def fix(self) -> str | None:
@@ -63,6 +67,8 @@ class Fate:
 class Proof:
     fate: Fate
     reason: str
+    is_direct: bool = False
+    """Whether the target was there when this very line was written."""
     is_reworded: bool = False
     """Whether the line was edited after the removal, perhaps to describe it."""
 
@@ -116,7 +122,7 @@ class Past:
         for found, (commit, _) in origins.items():
             if path := next((path for path in suspects[found] if (commit, path) in existed), None):
                 reason = f"It existed when this line was written, in {commit[:10]}."
-                proved[found] = Proof(self._fate(path), reason)
+                proved[found] = Proof(self._fate(path), reason, is_direct=True)
         # The line may be older than its target, or have been edited since without being mended.
         earlier = {
             (found, path): (self._removal(path).before, name)
@@ -135,7 +141,8 @@ class Past:
     def _older_proof(self, found: Reference, path: str, text_then: str | None) -> Proof | None:
         source = found.source
         if self._predates(source, self._removal(path)):
-            return Proof(self._fate(path), "It existed when this file was last saved.")
+            reason = "It existed when this file was last saved."
+            return Proof(self._fate(path), reason, is_direct=True)
         if text_then is None or source.document is None:
             return None
         now = _setting_of(source.document.lines[found.line - 1], found.target)
@@ -149,7 +156,7 @@ class Past:
         fate = self._fate(path)
         is_exact = source.is_standing and "/" in found.target and not fate.is_directory
         is_vague = fate.is_directory and "/" not in found.target.rstrip("/")
-        if fate.commit is not UNCOMMITTED and (is_vague or not (fate.is_lasting or is_exact)):
+        if not fate.is_uncommitted and (is_vague or not (fate.is_lasting or is_exact)):
             return None
         return Proof(fate, "The document already named it then.", is_reworded=likeness < 1)
 

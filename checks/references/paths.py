@@ -6,24 +6,21 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from checks.references.absence import absence_evidence
 from checks.references.candidates import displaced_paths, removed_paths
-from checks.references.index import is_glob, joined, literal_part
-from checks.references.model import Checked, Mention, Source, is_under
+from checks.references.chance import Footing, is_anchored, is_chance
+from checks.references.index import is_glob, joined
+from checks.references.model import Checked, Mention, Source
 from checks.references.past import Fate, Past, Proof
 from checks.references.present import Present
 from checks.references.rules import MISSING_FILE, STALE_PATH
 from checks.references.wording import Wording, wording_of
 
-_MIN_RESOLVED = 3
-_MIN_RESOLVED_SHARE = 0.7
-_COMMON_NAME = re.compile(r"/(?:index|main|app|api|server|config|types|utils?|lib|mod)\.\w+$")
 _SCRIPT_IMPORT = re.compile(r"\.[cm]?js$")
 
 
 class PathCheck:
     def __init__(self, present: Present, past: Past, checked: Checked) -> None:
         self._present, self._past, self._checked = present, past, checked
-        self._resolved: Counter[Source] = Counter()
-        self._unresolved: Counter[Source] = Counter()
+        self._footings: dict[Source, Footing] = defaultdict(Footing)
         self._makers: dict[str, set[str]] = defaultdict(set)
 
     def run(self, mentions: Collection[Mention]) -> None:
@@ -40,12 +37,15 @@ class PathCheck:
             for found, wording in wordings.items()
             if not self.is_made(found.source, found.readings[0]) and not wording.says_gone
         }
-        self._unresolved.update(at.source for at in wordings if at not in weak and _is_telling(at))
+        for found in filter(_is_telling, wordings.keys() - weak):
+            footing = self._footings[found.source]
+            footing.removed += bool(meant[found])
+            footing.invented += not meant[found]
         proofs = self._past.proofs({found: meant[found] for found in doubtful if meant[found]})
         sketches = _sketches(mentions, {at for at in missing if at in wordings} - proofs.keys())
         for found, wording in doubtful.items():
             proof = None if (found.source, found.diagram) in sketches else proofs.get(found)
-            if proof and not (_is_excused(found, wording, proof) or self._is_chance(found, proof)):
+            if proof and self._is_stale(found, wording, proof):
                 self._checked.references += found not in weak
                 self._report_removed(found, proof.fate, str(proof))
             elif found not in weak and self._is_path(found):
@@ -58,18 +58,14 @@ class PathCheck:
 
     def is_grounded(self, source: Source) -> bool:
         """Whether a document must mean this repository as it is, unlike a plan or a tutorial."""
-        if not source.is_agent_facing:
-            return False
-        resolved = self._resolved[source]
-        total = resolved + self._unresolved[source]
-        return resolved >= _MIN_RESOLVED and resolved >= total * _MIN_RESOLVED_SHARE
+        return source.is_agent_facing and self._footings[source].is_firm
 
     def _sort(self, mentions: Iterable[Mention]) -> tuple[list[Mention], set[Mention]]:
         """Those that resolve nowhere, and those that resolve only as the tail of a path."""
         missing, weak = [], set()
         for found in mentions:
             if any(self._present.resolves(path, found.source.bases) for path in found.readings):
-                self._resolved[found.source] += _is_telling(found)
+                self._footings[found.source].resolved += _is_telling(found)
             elif any(any(self._present.tails(path)) for path in found.readings):
                 weak.add(found)
             elif not self._is_module(found):
@@ -100,17 +96,10 @@ class PathCheck:
         ignored = self._present.ignored({path for paths in places.values() for path in paths})
         return {found for found, paths in places.items() if not ignored.isdisjoint(paths)}
 
-    def _is_chance(self, found: Mention, proof: Proof) -> bool:
-        """Whether a general-purpose document only happens to name the tail of a removed path."""
-        source, fate = found.source, proof.fate
-        if source.is_standing or self.is_grounded(source) or source.owns(fate.path):
+    def _is_stale(self, found: Mention, wording: Wording, proof: Proof) -> bool:
+        if wording.says_optional or (proof.is_reworded and wording.hints_gone):
             return False
-        is_anchored = any(
-            is_under(fate.path, joined(base, literal_part(path)) or "/")
-            for base in source.bases
-            for path in found.readings
-        )
-        return not is_anchored and (fate.is_directory or bool(_COMMON_NAME.search(fate.path)))
+        return not is_chance(found, wording, proof, self._footings[found.source])
 
     def _report_removed(self, found: Mention, fate: Fate, evidence: str) -> None:
         if is_glob(found.target):
@@ -122,11 +111,17 @@ class PathCheck:
 
     def _report_unproved(self, found: Mention, wording: Wording, removed: list[str]) -> None:
         """History cannot show that the line was ever right, but it may be wrong all the same."""
-        is_grounded = self.is_grounded(found.source) and found.readings[0] not in self._makers
+        source = found.source
+        is_grounded = (
+            source.is_standing
+            and (self.is_grounded(source) or found.setting == "value")
+            and found.readings[0] not in self._makers
+        )
         evidence = absence_evidence(found, wording, self._present, is_grounded=is_grounded)
         is_plain = not (wording.hints_gone or wording.hints_example or wording.says_optional)
         is_specific = is_grounded and is_plain and found.setting == "span" and _is_telling(found)
-        fate = self._past.fate(removed[0]) if removed and (evidence or is_specific) else None
+        path = next((at for at in removed if is_anchored(found, at)), None)
+        fate = self._past.fate(path) if path and (evidence or is_specific) else None
         if fate and (evidence or fate.destination):
             self._report_removed(found, fate, str(fate))
         elif evidence:
@@ -153,22 +148,3 @@ def _places(found: Mention, bases: Collection[str]) -> Iterator[str]:
         for path in found.readings if base in bases else ():
             if whole := joined(base, path.replace("*", "x")):
                 yield whole
-
-
-def _is_excused(found: Mention, wording: Wording, proof: Proof) -> bool:
-    """Whether the line is still right, although what it names has gone."""
-    fate, source = proof.fate, found.source
-    is_bare = "/" not in found.readings[0]
-    if wording.says_optional or (proof.is_reworded and wording.hints_gone):
-        return True
-    if is_bare and wording.says_example and fate.destination is None:
-        return True  # It shows how to name a file.
-    if found.setting == "code" and wording.is_caption and fate.destination is None:
-        return True
-    if fate.is_lasting:
-        return False
-    # Notes, plans and data come and go, and the place for them remains.
-    is_convention = (
-        is_bare and "/" in fate.path and not (source.is_standing or source.owns(fate.path))
-    )
-    return is_convention or wording.says_written_to or found.setting in ("code", "text")

@@ -19,11 +19,6 @@ _LOG = (
     *("-z", "--format=%x00%H %ct", "--no-merges", "--no-renames", "--no-follow", "--no-mailmap"),
     *("--no-relative", "--encoding=UTF-8", f"-O{os.devnull}", "--name-only"),
 )
-# Left alone, git keeps every pack it has walked in memory. These limits cost it no time.
-_LEAN = {
-    "GIT_CONFIG_PARAMETERS": "'core.packedGitLimit=32m' 'core.packedGitWindowSize=8m'"
-    " 'core.deltaBaseCacheLimit=32m'"
-}
 _BLAME = ("--incremental", "-w", "--no-ignore-revs-file", "--encoding=UTF-8")
 _BLAME_ENTRY = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n(?:.*\n)*?filename (.*)", re.M)
 _MAX_BLAME_RANGES = 200
@@ -144,7 +139,7 @@ class History:
 
     def _log(self, *arguments: str) -> Iterator[tuple[Commit, str]]:
         # No path is empty, so two NULs in a row can only start a commit.
-        output = "\0" + os.fsdecode(self._git.run("log", *_LOG, *arguments, variables=_LEAN))
+        output = "\0" + os.fsdecode(self._git.run("log", *_LOG, *arguments))
         for entry in output.split("\0\0")[1:]:
             header, _, paths = entry.partition("\0\n")
             name, _, time = header.strip("\0").partition(" ")

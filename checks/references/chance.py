@@ -1,0 +1,99 @@
+"""Whether a mention only happens to match a removed path.
+
+History shows that a file of that name was there, not that the line meant it. So the less a document
+is bound to this project, the more exactly it has to name the path.
+"""
+
+import re
+from dataclasses import dataclass
+
+from checks.references.index import joined, literal_part
+from checks.references.model import Mention, is_under
+from checks.references.past import Proof
+from checks.references.wording import Wording
+
+_MIN_PATHS = 3
+_MIN_RESOLVED_SHARE = 0.7
+_MAX_INVENTED_SHARE = 1 / 3
+_COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|\w\.\w+\.\w|/.+/")
+
+
+@dataclass
+class Footing:
+    """How a document's paths fare, counting those too specific to match by chance."""
+
+    resolved: int = 0
+    removed: int = 0
+    invented: int = 0
+    """Those that this repository never held."""
+
+    @property
+    def is_firm(self) -> bool:
+        return self.resolved >= max(_MIN_PATHS, self._total * _MIN_RESOLVED_SHARE)
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether it speaks of another project, or of this one as it might be."""
+        return self.invented >= _MIN_PATHS and self.invented > self._total * _MAX_INVENTED_SHARE
+
+    @property
+    def _total(self) -> int:
+        return self.resolved + self.removed + self.invented
+
+
+def is_anchored(found: Mention, path: str) -> bool:
+    """Whether a mention leads to a path from its document or above, and is not just its tail."""
+    return any(
+        is_under(path, joined(base, literal_part(reading)) or "/")
+        for base in found.source.bases
+        for reading in found.readings
+    )
+
+
+def is_chance(found: Mention, wording: Wording, proof: Proof, footing: Footing) -> bool:
+    source, fate = found.source, proof.fate
+    if not is_anchored(found, fate.path) and not _is_tail_enough(found, proof, footing):
+        return True
+    if found.setting == "code" and wording.is_caption and fate.destination is None:
+        return True
+    is_bare = "/" not in found.readings[0]
+    if is_bare and wording.says_example and fate.destination is None:
+        return True  # It shows how to name a file.
+    if fate.is_uncommitted:
+        return False
+    if footing.is_elsewhere and not (source.is_standing or source.owns(fate.path)):
+        return True
+    if _is_illustration(found, wording, proof):
+        return True
+    # Notes, plans and data come and go, and the place for them remains.
+    is_place = is_bare and fate.is_directory and not source.is_standing
+    return not fate.is_lasting and (is_place or wording.says_written_to)
+
+
+def _is_tail_enough(found: Mention, proof: Proof, footing: Footing) -> bool:
+    source, fate = found.source, proof.fate
+    if source.skill is not None and is_under(fate.path, source.skill):
+        return True
+    if source.skill is not None and source.bundle is not None:
+        return False  # It is installed alone, so it reaches other files only by their whole path.
+    # Any project has a `config.ts` or a `src/api/`. Few have a `retry-policy.ts`.
+    is_distinctive = _COMPOUND.search(found.readings[-1]) is not None
+    is_sample = found.setting in ("code", "text")
+    if source.is_standing or source.owns(fate.path):
+        is_dated = proof.is_direct or fate.is_uncommitted
+        return is_distinctive or (is_dated and not is_sample and not footing.is_elsewhere)
+    if not (fate.is_uncommitted or (proof.is_direct and fate.is_lasting)):
+        return False
+    return is_distinctive or (footing.is_firm and not is_sample)
+
+
+def _is_illustration(found: Mention, wording: Wording, proof: Proof) -> bool:
+    """An example that borrowed a real name teaches the same once the file has gone."""
+    source, fate = found.source, proof.fate
+    if found.setting in ("code", "text") and not fate.held_code:
+        return not (source.is_standing and found.setting == "text" and fate.destination)
+    if wording.says_read or found.setting == "shell":
+        return False
+    if source.is_standing:
+        return wording.says_example and fate.destination is None
+    return wording.says_example or (wording.hints_example and fate.destination is None)
