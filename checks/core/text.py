@@ -9,7 +9,8 @@ _INVISIBLE = (
     r"\U000e0000-\U000e007f"  # tag characters, which hide text from people but not from models
 )
 _UNSAFE_IN_LINE = re.compile(rf"[{_INVISIBLE}\r\n]")
-_UNSAFE_IN_BLOCK = re.compile(rf"[{_INVISIBLE}]|\r(?!\n)")
+# A diff of a file's first line must keep its byte order mark to match the file.
+_UNSAFE_IN_BLOCK = re.compile(rf"[{_INVISIBLE}](?<!\n[-+ ]\ufeff)|\r(?!\n)")
 
 MAX_LINE_CHARS = 2_000
 EXCERPT_CHARS = 120

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
 
-from checks.core.config import CONFIG_FILE
+from checks.core.config import BASELINE_FILE, CONFIG_FILE
 from checks.core.errors import Unreadable
 from checks.core.globs import Globs
 from checks.core.report import NotMeasured
 from checks.drift.report import DriftOptions
 from checks.drift.rulebook import BRIDGE_CONFIG, Rulebook, is_bridge_layout, state_dir_in_tree
 from checks.sources.files import decode, read_head
-from checks.sources.markdown import Document
+from checks.sources.markdown import MARKDOWN_SUFFIXES, Document
 from checks.sources.repository import Repository
 
 MAX_TEXT_BYTES = 1024 * 1024
@@ -38,7 +38,7 @@ Shared = TypeVar("Shared")
 
 
 def is_markdown(path: str) -> bool:
-    return path.lower().endswith((".md", ".markdown", ".mdx", ".mdc"))
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
 
 
 def is_yaml(path: str) -> bool:
@@ -56,7 +56,8 @@ def is_test_data(path: str) -> bool:
 
 def is_self_description(path: str) -> bool:
     """Whether a file names faults in order to find them."""
-    return path in (CONFIG_FILE, BRIDGE_CONFIG) or bool(_SELF_DESCRIBING_DIRECTORY.search(path))
+    is_configuration = path in (CONFIG_FILE, BASELINE_FILE, BRIDGE_CONFIG)
+    return is_configuration or bool(_SELF_DESCRIBING_DIRECTORY.search(path))
 
 
 class Checkout:

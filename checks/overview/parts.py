@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from checks.core.config import BASELINE_FILE
 from checks.core.errors import Refusal, Unreadable
 from checks.core.report import Finding, Report
 from checks.core.rules import Rule
@@ -38,10 +37,8 @@ class Part:
     @property
     def findings(self) -> Iterator[OverviewFinding]:
         for found in self.report.findings if self.report else ():
-            # The baseline lists old names on purpose, and some audits read every file.
-            if found.path != BASELINE_FILE:
-                common = {key: getattr(found, key) for key in Finding.model_fields}
-                yield OverviewFinding(audit=self.audit, **common)
+            common = {key: getattr(found, key) for key in Finding.model_fields}
+            yield OverviewFinding(audit=self.audit, **common)
 
 
 class _Inapplicable(Exception):

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from checks.core.environment import Environment
-from checks.core.errors import Refusal
-from checks.core.text import excerpt
+from checks.core.errors import Refusal, Unreadable
+from checks.sources.markdown import MARKDOWN_SUFFIXES
 from checks.sources.repository import Repository
+from checks.sources.rooted_globs import matching
 
 _GLOB_CHARACTER = re.compile(r"[*?\[{]")
-_NAMED_SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
 
 
 def starting_point(environment: Environment, arguments: Sequence[str]) -> Path:
@@ -49,7 +49,7 @@ def _matching(repository: Repository, listed: list[str], argument: Path) -> list
         prefix = "" if prefix == "." else f"{prefix}/"
         below = [path.removeprefix(prefix) for path in listed if path.startswith(prefix)]
         return [prefix + path for path in (_globbed(below, pattern) if pattern else below)]
-    if pattern or not os.path.lexists(fixed) or fixed.suffix.lower() not in _NAMED_SUFFIXES:
+    if pattern or not os.path.lexists(fixed) or fixed.suffix.lower() not in MARKDOWN_SUFFIXES:
         return []
     named = _inside(repository, Path(os.path.realpath(fixed.parent), fixed.name))
     return [named] if named else []
@@ -69,10 +69,7 @@ def _inside(repository: Repository, path: Path) -> str | None:
 
 
 def _globbed(paths: list[str], pattern: str) -> list[str]:
-    from wcmatch import glob  # Slow to import, and the shell expands most globs.
-
-    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
     try:
-        return glob.globfilter(paths, [pattern, f"{pattern}/**"], flags=flags)
-    except Exception as error:  # The class of its error for too many braces is private.
-        raise Refusal(f"The glob '{excerpt(pattern)}' cannot be used: {error}.") from error
+        return sorted({*matching(pattern, paths), *matching(f"{pattern}/**", paths)})
+    except Unreadable as error:
+        raise Refusal(f"No files were selected: {error}.") from error

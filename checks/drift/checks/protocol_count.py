@@ -10,8 +10,8 @@ from checks.drift.checkout import MASK, Checkout, is_sample, is_self_description
 from checks.drift.outcomes import NotApplicable, Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.report import DriftFinding, Edit
-from checks.drift.rooted_globs import matching
 from checks.drift.rules import PROTOCOL_COUNT
+from checks.sources.rooted_globs import matching
 
 _STANDING_ORDERS = "protocols/standing-orders"
 # The number is in no group of its own, which would renumber those of the project's pattern.

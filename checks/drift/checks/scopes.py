@@ -12,10 +12,10 @@ from checks.drift.checkout import Checkout, is_markdown
 from checks.drift.fields import Fields, read_fields
 from checks.drift.outcomes import NotApplicable, Outcomes
 from checks.drift.report import DriftFinding, Edit
-from checks.drift.rooted_globs import matching
 from checks.drift.rules import SCOPES as RULE
 from checks.drift.skills import SCOPE_FIELD, SCOPES, find_skills, scope_of, uses_scopes
 from checks.sources.files import split_lines
+from checks.sources.rooted_globs import matching
 
 _YAML_DIRECTORIES = (
     "identity/mandants",

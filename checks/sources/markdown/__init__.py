@@ -3,4 +3,6 @@
 from checks.sources.markdown.document import Document
 from checks.sources.markdown.nodes import Block, Span
 
-__all__ = ["Block", "Document", "Span"]
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
+
+__all__ = ["MARKDOWN_SUFFIXES", "Block", "Document", "Span"]
