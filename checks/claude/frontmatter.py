@@ -17,7 +17,9 @@ _NOT_A_CONTINUATION = re.compile(r"[\s#\]}]|-(?:\s|$)|$")
 _NEGATED_GLOB = re.compile(r"(?: {0,4}-|[\w-]+:) +!\*")
 _REPAIRABLE_ENTRY = re.compile(r"^([A-Za-z_-]+): +(\S.*)$", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
-_UNREPAIRED_WITH_CRLF = re.compile(r"""(?:[>|{]|!\*).*|\[.*[^\]]|\*\w+|["'].*[^"']|[^"'].* #.*""")
+_UNREPAIRED_WITH_CRLF = re.compile(
+    r"""(?:[>|]|!\*).*|\{[^}]*\}?|\[.*[^\]]|\*\w+|["'].*[^"']|[^"'].* #.*"""
+)
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 _Parsed = tuple[dict[str, Any], dict[str, int]]

@@ -85,6 +85,7 @@ def test_m11_only_top_level_block_comments_are_removed(text, sent):
         ("description: a --- b", "a"),
         ("description: [a, b]\nx: a: b", ["a", "b"]),
         ("description: a: b\r\nx: y\r", "a: b"),
+        ("description: {src,lib}/**\r", "{src,lib}/**"),
         ('description: "one\r\n  two"\r', "one\ntwo"),
         ("description: one\r\n  two\r\nx: 'y'\r", "one two"),
     ],
