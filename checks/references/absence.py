@@ -9,7 +9,8 @@ from checks.references.present import Present
 from checks.references.wording import Wording
 from checks.references.words import has_extension, is_source_code, is_stand_in
 
-_BUNDLED = re.compile(r"(?:\./)?(?:references?|assets)/")
+_BUNDLED = re.compile(r"(?:\./)?(?:references?|assets)/[^/]+$")
+_TOOL_FOLDER = re.compile(r"\.(?!claude/)\w")
 _FILLED_IN_LATER = re.compile(r"template|example|sample|\.dist\b|\.gitkeep", re.IGNORECASE)
 
 
@@ -17,7 +18,7 @@ def absence_evidence(
     found: Mention, wording: Wording, present: Present, *, is_grounded: bool
 ) -> str | None:
     path = found.readings[0]
-    if found.setting not in ("span", "prose", "value") or "/" not in path.removeprefix("./"):
+    if found.setting not in ("span", "prose", "value") or found.is_bare:
         return None
     if not has_extension(path) or is_glob(path) or is_stand_in(path) or found.source.is_template:
         return None
@@ -43,6 +44,8 @@ def _among_its_like(found: Mention, present: Present) -> str | None:
     # Data and settings are often written at run time, or by each user.
     if not (is_source_code(path) or path.endswith(".md")):
         return None
+    # So are the notes in a tool's hidden folder.
+    is_state = path.endswith(".md") and _TOOL_FOLDER.match(path)
     extension = "." + path.rpartition(".")[2]
     for base in found.source.bases:
         whole = joined(base, path)
@@ -50,7 +53,7 @@ def _among_its_like(found: Mention, present: Present) -> str | None:
             continue
         if spelled := present.in_other_case(whole):
             return f"The file is {spelled}, which differs in case."
-        if present.ignored([whole]):
+        if is_state or present.ignored([whole]):
             return None
         inside = (at[len(directory) + 1 :] for at in present.under(directory))
         names = [name for name in inside if "/" not in name]

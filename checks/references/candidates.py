@@ -20,7 +20,9 @@ _CONVENTIONAL = re.compile(
     """,
     re.VERBOSE,
 )
-_USUAL_DOCUMENT = re.compile(r"(?:CLAUDE|AGENTS?|GEMINI|README|CHANGELOG|CONTRIBUTING)\.md")
+_USUAL_DOCUMENT = re.compile(
+    r"(?:\./|\.claude/)?(?:CLAUDE|AGENTS?|GEMINI|README|CHANGELOG|CONTRIBUTING)\.md"
+)
 
 
 def removed_paths(found: Mention, present: Present, past: Past) -> list[str]:

@@ -15,7 +15,7 @@ from checks.references.wording import Wording
 _MIN_PATHS = 3
 _MIN_RESOLVED_SHARE = 0.7
 _MAX_INVENTED_SHARE = 1 / 3
-_COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|\w\.\w+\.\w|/.+/")
+_COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w+\.\w|/.+/")
 
 
 @dataclass
@@ -56,8 +56,7 @@ def is_chance(found: Mention, wording: Wording, proof: Proof, footing: Footing) 
         return True
     if found.setting == "code" and wording.is_caption and fate.destination is None:
         return True
-    is_bare = "/" not in found.readings[0]
-    if is_bare and wording.says_example and fate.destination is None:
+    if found.is_bare and wording.says_example and fate.destination is None:
         return True  # It shows how to name a file.
     if fate.is_uncommitted:
         return False
@@ -66,8 +65,12 @@ def is_chance(found: Mention, wording: Wording, proof: Proof, footing: Footing) 
     if _is_illustration(found, wording, proof):
         return True
     # Notes, plans and data come and go, and the place for them remains.
-    is_place = is_bare and fate.is_directory and not source.is_standing
-    return not fate.is_lasting and (is_place or wording.says_written_to)
+    if wording.says_written_to and not fate.is_lasting:
+        return True
+    # A skill or agent says `tests/` of any project.
+    is_usual_place = found.is_bare and fate.is_directory and not _is_distinctive(found)
+    is_general = not (source.is_standing or source.owns(fate.path))
+    return is_usual_place and is_general and not (fate.is_lasting and found.setting == "span")
 
 
 def _is_tail_enough(found: Mention, proof: Proof, footing: Footing) -> bool:
@@ -76,15 +79,19 @@ def _is_tail_enough(found: Mention, proof: Proof, footing: Footing) -> bool:
         return True
     if source.skill is not None and source.bundle is not None:
         return False  # It is installed alone, so it reaches other files only by their whole path.
-    # Any project has a `config.ts` or a `src/api/`. Few have a `retry-policy.ts`.
-    is_distinctive = _COMPOUND.search(found.readings[-1]) is not None
     is_sample = found.setting in ("code", "text")
     if source.is_standing or source.owns(fate.path):
         is_dated = proof.is_direct or fate.is_uncommitted
-        return is_distinctive or (is_dated and not is_sample and not footing.is_elsewhere)
+        return _is_distinctive(found) or (is_dated and not is_sample and not footing.is_elsewhere)
     if not (fate.is_uncommitted or (proof.is_direct and fate.is_lasting)):
         return False
-    return is_distinctive or (footing.is_firm and not is_sample)
+    is_likely = footing.is_firm or (fate.is_uncommitted and not fate.is_directory)
+    return _is_distinctive(found) or (is_likely and not is_sample)
+
+
+def _is_distinctive(found: Mention) -> bool:
+    """Any project has a `config.ts` or a `src/api/`. Few have a `retry-policy.ts`."""
+    return _COMPOUND.search(found.readings[-1].removeprefix("./")) is not None
 
 
 def _is_illustration(found: Mention, wording: Wording, proof: Proof) -> bool:

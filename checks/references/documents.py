@@ -48,6 +48,9 @@ _SAMPLE = re.compile(
     )/[^/]+""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SAMPLE_FILE = re.compile(
+    r"(?:template|(?<![a-z])(?:sample|example)(?![a-z]))[^/]*$", re.IGNORECASE
+)
 _NOT_CURRENT = re.compile(
     r"""(?:^|/)(?:
         (?:i18n|l10n|locales?|translations?|(?:[^/]*[-_])?templates?|\.changeset|changelogs?)/
@@ -119,8 +122,7 @@ class Documents:
             skill=skill,
             bundle=bundle,
             is_standing=is_standing and bundle is None,
-            is_template=bool(_SAMPLE.search(inside))
-            or "template" in inside.rpartition("/")[2].lower(),
+            is_template=bool(_SAMPLE.search(inside) or _SAMPLE_FILE.search(inside)),
         )
 
     def plugin_of(self, path: str) -> str | None:

@@ -115,6 +115,11 @@ class Mention(Reference):
     diagram: int = 0
     """The first line of the tree diagram that holds it."""
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is one name, with no directory before it."""
+        return "/" not in self.readings[0].removeprefix("./")
+
 
 @dataclass(frozen=True, slots=True)
 class Invocation(Reference):

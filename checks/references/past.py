@@ -155,7 +155,7 @@ class Past:
             return None
         fate = self._fate(path)
         is_exact = source.is_standing and "/" in found.target and not fate.is_directory
-        is_vague = fate.is_directory and "/" not in found.target.rstrip("/")
+        is_vague = fate.is_directory and "/" not in found.target.removeprefix("./").rstrip("/")
         if not fate.is_uncommitted and (is_vague or not (fate.is_lasting or is_exact)):
             return None
         return Proof(fate, "The document already named it then.", is_reworded=likeness < 1)

@@ -133,7 +133,7 @@ class PathCheck:
 
 def _is_telling(found: Mention) -> bool:
     """Whether it is too specific to resolve, or fail to, by chance."""
-    return found.setting != "tree" and "/" in found.readings[0].removeprefix("./")
+    return found.setting != "tree" and not found.is_bare
 
 
 def _sketches(mentions: Iterable[Mention], unreal: Collection[Mention]) -> set[tuple[Source, int]]:

@@ -16,7 +16,7 @@ _REACH_CHARS = 200
 _REACH_LINES = 3
 _MAX_LEAD_BLOCKS = 40
 _SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)[*_)\"]*\s|[。；]")
-_CODE = re.compile(r"`[^`]*`|\]\([^()]*\)")
+_CODE = re.compile(r"`[^`]*`|\]\([^()]*\)|\b@[\w.-]*\w|://\S*\w")
 _QUOTES = "`*_\"'@[]( \t"
 
 
@@ -200,7 +200,7 @@ def around(line: str, target: str) -> tuple[str, str]:
 
 
 def _plain(text: str) -> str:
-    """Other code spans become one word, so that `deleted.md` says nothing of its neighbour."""
+    """Other code spans and addresses become one word: `deleted.md` says nothing of its neighbour."""
     return " ".join(_CODE.sub("code", text).replace("**", "").lower().split())
 
 

@@ -1,6 +1,7 @@
 """Which documents are read, what could not be proved, and how the result gets out."""
 
 import json
+import os
 import random
 
 import pytest
@@ -40,6 +41,12 @@ def test_scope(project):
         "skills/s/SKILL.md",
         "skills/s/references/r.md",
     ]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such name")
+def test_a_document_with_a_newline_in_its_name(project):
+    project.commit({".claude/rules/a\nb.md": BROKEN, ".claude/agents/c\nd.md": BROKEN})
+    assert project.record("refs")["stale"] == 2
 
 
 def test_a_skill_at_the_root_claims_only_its_own_documents(after_removing):

@@ -9,6 +9,21 @@ def test_m1_lookalikes_are_not_imports(project, stale):
     assert stale(project) == []
 
 
+def test_an_address_does_not_make_its_line_an_example(project, stale):
+    project.commit({"CLAUDE.md": "Mail ops@example.org or see https://example.org and @gone.md\n"})
+    assert stale(project) == [("stale-import", "gone.md")]
+
+
+def test_a_seed_may_import_what_is_made_where_it_is_copied(after_removing, stale):
+    project = after_removing("seeds/web/index.md", "@index.md", "seeds/web/CLAUDE.md")
+    assert stale(project) == []
+
+
+def test_a_sample_links_to_nothing_real(folder, stale):
+    files = dict.fromkeys(["skills/a/SKILL.md", "skills/a/sample-report.md"], "[p](pages/one.md)")
+    assert stale(folder.write(files)) == [("broken-link", "pages/one.md")]
+
+
 def test_m2_an_import_that_never_loads_is_not_stale_while_its_file_exists(project, stale):
     text = '(@style.md) "@style.md" @notes.mdx\n\nRead @style.md, then build. Read @gone.md, too.\n'
     project.commit({"CLAUDE.md": text, "style.md": "", "notes.mdx": ""})

@@ -1,0 +1,55 @@
+"""Mentions that match a removed path by chance, each beside one that means it."""
+
+import pytest
+
+RULE = ".claude/rules/a.md"
+AGENT = ".claude/agents/a.md"
+SKILL = ".claude/skills/a/SKILL.md"
+SHIPPED = "skills/a/SKILL.md"
+INVENTED = "\n\nAlso `app/one.rb`, `app/two.rb` and `app/three.rb`."
+
+
+@pytest.mark.parametrize(
+    ("document", "removed", "text", "is_stale"),
+    [
+        (AGENT, "web/config.ts", "Check `config.ts`.", False),
+        (AGENT, "web/config.ts", "Check `web/config.ts`.", True),
+        (AGENT, "web/retry-policy.ts", "Check `retry-policy.ts`.", True),
+        (RULE, "web/config.ts", "Check `config.ts`.", True),
+        (RULE, "web/config.ts", "Check `config.ts`." + INVENTED, False),
+        (RULE, "web/scripts/a.sh", "```\nscripts/  # Required\n```", False),
+        (SKILL, "src/db.ts", "Check `src/db.ts`." + INVENTED, False),
+        (SKILL, ".claude/skills/a/bin/go.sh", "Run `bin/go.sh`." + INVENTED, True),
+        (SHIPPED, "skills/b/run-all.sh", "Run `run-all.sh`.", False),
+        (SHIPPED, "skills/b/run-all.sh", "Run `../b/run-all.sh`.", True),
+        (SKILL, "tests/plan.md", "Cover it in `tests/`.", False),
+        (SKILL, "src/a.py", "```sh\nscan ./src\n```", False),
+        (SKILL, "src/a.py", "Read `src/`.", True),
+        (SKILL, "src/db.ts", "Name a module, such as `src/db.ts`.", False),
+        (SKILL, "src/db.ts", "For an example, see `src/db.ts`.", True),
+        (RULE, "tasks/all.json", '```js\nconst fallback = "tasks/all.json";\n```', False),
+        (SKILL, ".claude/CLAUDE.md", "Weigh `.claude/CLAUDE.md` highly.", False),
+    ],
+)
+def test_a_match_must_be_more_than_chance(after_removing, stale, document, removed, text, is_stale):
+    assert len(stale(after_removing(removed, text, document))) == is_stale
+
+
+def test_a_file_just_deleted_gets_the_benefit_of_the_doubt(project, stale):
+    project.commit({AGENT: "Check `config.ts`.", "web/config.ts": "c"})
+    project.git("rm", "-q", "web/config.ts")
+    assert stale(project) == [("stale-path", "config.ts")]
+
+
+@pytest.mark.parametrize(
+    ("document", "text"),
+    [
+        (SKILL, "The parser is `src/parser.py`."),
+        (SKILL, "Consult `reference/changelog/index.md`."),
+        (RULE, "Memories are in `.loop/memories.md`."),
+    ],
+)
+def test_absence_proves_nothing_of_other_projects_or_of_state(project, stale, document, text):
+    files = dict.fromkeys(["src/a.py", "src/b.py", "src/c.py", ".loop/plan.md"], "")
+    project.commit({**files, document: f"`src/a.py`, `src/b.py`, `src/c.py`\n\n{text}\n"})
+    assert [rule for rule, _ in stale(project, "--strict")] == ["unverified-reference"]
