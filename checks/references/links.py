@@ -1,6 +1,7 @@
 """Checks links and imports, which name one exact place and so need no history."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote, unquote
 
@@ -20,6 +21,7 @@ from checks.sources.repository import Repository
 
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|~|www\.|[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
 _NOT_A_HEADING = re.compile(r"L\d+.*|:~:.*|readme")
+_MIN_SITE_ROUTES = 3
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx")
 
 
@@ -28,23 +30,40 @@ class LinkCheck:
         self._repository, self._past, self._checked = repository, past, checked
         self._present = repository.derived(Present)
         self._anchors: dict[str, set[str] | None] = {}
+        self._routes: Counter[Source] = Counter()
 
     def run(self, references: Iterable[Reference], is_made: Callable[[Source, str], bool]) -> None:
-        missing = {}
+        missing, resolved = {}, {}
         for reference in references:
             places = _places(reference)
             found = next(filter(self._present.has, places), None)
             if found is not None:
-                self._checked.references += 1
-                self._check_anchor(reference, found)
+                resolved[reference] = found
             elif places and (reference.kind == "link" or self._is_meant_as_import(reference)):
                 missing[reference] = places
+        self._routes.update(link.source for link in missing if self._is_route(link))
+        for reference, path in resolved.items():
+            self._checked.references += 1
+            self._check_anchor(reference, path)
         ignored = self._present.ignored({path for places in missing.values() for path in places})
         for reference, places in missing.items():
             if ignored.isdisjoint(places) and not is_made(reference.source, places[0]):
                 self._checked.references += 1
                 report = self._report_link if reference.kind == "link" else self._report_import
                 report(reference, places)
+
+    def _is_route(self, link: Reference) -> bool:
+        """Whether a link that leads nowhere reads as an address on a web site."""
+        path = _path_of(link)
+        if not has_extension(path) and not path.endswith("/"):
+            return True
+        top, slash, _ = path[1:].partition("/")
+        return link.target.startswith("/") and bool(slash) and not self._present.has(top)
+
+    def _is_displaced(self, source: Source) -> bool:
+        """Whether its links are for another place: it is a template, or a saved web page."""
+        is_saved_page = not source.is_standing and self._routes[source] >= _MIN_SITE_ROUTES
+        return source.is_template or is_saved_page
 
     def _check_anchor(self, link: Reference, path: str) -> None:
         anchor = unquote(link.target.partition("#")[2]).removeprefix("user-content-")
@@ -53,7 +72,7 @@ class LinkCheck:
         anchors = self._anchors_in(path)
         if anchors is None or anchor.lower() in anchors or is_placeholder(anchor):
             return
-        if wording_of(link).says_example or link.source.is_template:
+        if wording_of(link).says_example or self._is_displaced(link.source):
             self._checked.add_unverified(link)
         else:
             evidence = f"No heading or anchor in {path} gives that name."
@@ -138,7 +157,7 @@ class LinkCheck:
         is_on_site = reference.target.startswith("/") or source.path.endswith(".mdx")
         is_route = is_on_site and not path.endswith((".md", ".mdx"))
         is_word = "." not in path and ("/" not in path.lstrip("/") or source.skill is not None)
-        if is_route or is_word or source.is_template:
+        if is_route or is_word or self._is_displaced(source):
             return True
         # A shipped command or agent has no folder of its own, so it shows what it will write.
         is_homeless = source.bundle is not None and source.skill is None

@@ -200,7 +200,7 @@ def around(line: str, target: str) -> tuple[str, str]:
 
 
 def _plain(text: str) -> str:
-    """Other code spans and addresses become one word: `deleted.md` says nothing of its neighbour."""
+    """Code spans and addresses become one word: `deleted.md` says nothing of its neighbour."""
     return " ".join(_CODE.sub("code", text).replace("**", "").lower().split())
 
 

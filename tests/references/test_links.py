@@ -24,6 +24,13 @@ def test_a_sample_links_to_nothing_real(folder, stale):
     assert stale(folder.write(files)) == [("broken-link", "pages/one.md")]
 
 
+def test_a_saved_web_page_links_within_its_site(folder, stale):
+    text = "[a](#intro) [b](setup.md)"
+    assert len(stale(folder.write({"skills/a/SKILL.md": text}))) == 2
+    routes = " [c](/guides/one.md) [d](../basics/two) [e](/three)"
+    assert stale(folder.write({"skills/a/SKILL.md": text + routes})) == []
+
+
 def test_m2_an_import_that_never_loads_is_not_stale_while_its_file_exists(project, stale):
     text = '(@style.md) "@style.md" @notes.mdx\n\nRead @style.md, then build. Read @gone.md, too.\n'
     project.commit({"CLAUDE.md": text, "style.md": "", "notes.mdx": ""})
