@@ -60,17 +60,27 @@ def is_chance(found: Mention, wording: Wording, proof: Proof, footing: Footing) 
         return True  # It shows how to name a file.
     if fate.is_uncommitted:
         return False
-    if footing.is_elsewhere and not (source.is_standing or source.owns(fate.path)):
-        return True
     if _is_illustration(found, wording, proof):
         return True
     # Notes, plans and data come and go, and the place for them remains.
     if wording.says_written_to and not fate.is_lasting:
         return True
-    # A skill or agent says `tests/` of any project.
+    if source.is_standing or source.owns(fate.path):
+        return False
+    # A product's manual names its reader's data and settings, of which the project once kept a set.
+    is_data = not (fate.is_lasting or fate.is_directory or fate.path.endswith(".md"))
+    if is_data and not source.is_agent_facing:
+        return True
+    return footing.is_elsewhere or _suits_any_project(found, proof)
+
+
+def _suits_any_project(found: Mention, proof: Proof) -> bool:
+    """A skill or agent says `tests/` of whichever project it works on."""
+    fate = proof.fate
+    if not proof.is_direct and fate.is_directory and fate.destination is None:
+        return True
     is_usual_place = found.is_bare and fate.is_directory and not _is_distinctive(found)
-    is_general = not (source.is_standing or source.owns(fate.path))
-    return is_usual_place and is_general and not (fate.is_lasting and found.setting == "span")
+    return is_usual_place and not (fate.is_lasting and found.setting == "span")
 
 
 def _is_tail_enough(found: Mention, proof: Proof, footing: Footing) -> bool:

@@ -163,7 +163,8 @@ class LinkCheck:
         is_homeless = source.bundle is not None and source.skill is None
         if is_homeless and not path.startswith("../"):
             return True
-        if source.bundle is not None and is_stand_in(path):
+        # A hidden folder, such as `.github/`, is in the project of whoever installs it.
+        if source.bundle is not None and (is_stand_in(path) or re.match(r"\.\w", path)):
             return True
         wording = wording_of(reference)
         return wording.says_example or (

@@ -35,6 +35,26 @@ def test_a_match_must_be_more_than_chance(after_removing, stale, document, remov
     assert len(stale(after_removing(removed, text, document))) == is_stale
 
 
+def test_a_directory_younger_than_the_line_that_names_it(project, stale):
+    project.commit(dict.fromkeys([RULE, SKILL], "Pack: `packs/hook-system/`"))
+    project.commit({"packs/hook-system/a.py": "a"})
+    project.git("rm", "-rq", "packs")
+    project.commit()
+    assert [finding["path"] for finding in project.record("refs")["findings"]] == [RULE]
+
+
+def test_a_manual_names_its_readers_data(after_removing, stale):
+    project = after_removing(
+        "in/plan.txt in/load.py", "`in/load.py` reads `in/plan.txt`.", "USE.md"
+    )
+    assert stale(project, "--all") == [("stale-path", "in/load.py")]
+
+
+def test_a_shipped_skill_links_into_its_users_hidden_folders(folder, stale):
+    folder.write(dict.fromkeys([SKILL, SHIPPED], "[Form](.github/form.md)"))
+    assert [finding["path"] for finding in folder.record("refs")["findings"]] == [SKILL]
+
+
 def test_a_file_just_deleted_gets_the_benefit_of_the_doubt(project, stale):
     project.commit({AGENT: "Check `config.ts`.", "web/config.ts": "c"})
     project.git("rm", "-q", "web/config.ts")
