@@ -232,7 +232,11 @@ def test_p7_we_exit_and_end_the_group_when_our_input_closes(project):
 def test_p7_the_group_ends_when_we_are_interrupted_or_killed(project, name):
     mock = stubborn(project)
     command = [*COMMAND, "mcp", "--probe", "--timeout", "600"]
-    with subprocess.Popen(command, cwd=project.root, env=project.variables) as process:
+    # A shell starts background jobs with SIGINT ignored, and children inherit that but no handler.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(command, cwd=project.root, env=project.variables)
+    signal.signal(signal.SIGINT, inherited)
+    with process:
         wait_until(mock.marker.exists)
         process.send_signal(getattr(signal, name))
         assert process.wait(30) != 0
