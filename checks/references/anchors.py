@@ -5,10 +5,12 @@ import re
 import unicodedata
 from collections import Counter
 
-from checks.sources.markdown import Document
+from checks.sources.markdown import Block, Document
 
 _EXPLICIT = re.compile(r"""\b(?:id|name)\s*=\s*["']?([^\s"'<>]+)|\{:? *(?:/\* *)?#([^\s}]+)""")
 _HTML_HEADING = re.compile(r"<h[1-6][^<>]*>(.{1,300}?)</h[1-6]>", re.DOTALL | re.IGNORECASE)
+_FENCE_OPENER = re.compile(r"^ *```\w", re.MULTILINE)
+_RAW_HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -16,6 +18,9 @@ def anchors_of(document: Document, *, mkdocs: bool) -> set[str]:
     """In lower case, since GitHub finds an anchor in any case."""
     titles = [document.plain_text(heading) for heading in document.headings]
     titles += [_TAG.sub("", title).strip() for title in _HTML_HEADING.findall(document.text)]
+    # A fence inside a fence turns the rest inside out, but an agent still sees those headings.
+    if any(_nests_a_fence(document, block) for block in document.blocks):
+        titles += {title.strip() for title in _RAW_HEADING.findall(document.text)} - set(titles)
     seen: Counter[str] = Counter()
     anchors = {"", "top"}
     for title in titles:
@@ -28,6 +33,11 @@ def anchors_of(document: Document, *, mkdocs: bool) -> set[str]:
         anchors |= {re.sub(r"-+", "-", anchor).strip("-\ufe0f") for anchor in seen}
     explicit = (name or custom for name, custom in _EXPLICIT.findall(document.text))
     return anchors | set(seen) | {name.lower() for name in explicit}
+
+
+def _nests_a_fence(document: Document, block: Block) -> bool:
+    is_short = block.kind == "fence" and "````" not in document.lines[block.line - 1]
+    return is_short and _FENCE_OPENER.search(block.text) is not None
 
 
 def _slug(title: str) -> str:

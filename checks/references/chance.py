@@ -15,6 +15,7 @@ from checks.references.wording import Wording
 _MIN_PATHS = 3
 _MIN_RESOLVED_SHARE = 0.7
 _MAX_INVENTED_SHARE = 1 / 3
+_INPUT_SUFFIXES = (".txt", ".csv", ".jsonl", ".pdf")
 _COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w+\.\w|/.+/")
 
 
@@ -67,9 +68,8 @@ def is_chance(found: Mention, wording: Wording, proof: Proof, footing: Footing) 
         return True
     if source.is_standing or source.owns(fate.path):
         return False
-    # A product's manual names its reader's data and settings, of which the project once kept a set.
-    is_data = not (fate.is_lasting or fate.is_directory or fate.path.endswith(".md"))
-    if is_data and not source.is_agent_facing:
+    # A product's manual names its reader's input, of which the project once kept some too.
+    if fate.path.endswith(_INPUT_SUFFIXES) and not (fate.is_lasting or source.is_agent_facing):
         return True
     return footing.is_elsewhere or _suits_any_project(found, proof)
 
@@ -90,7 +90,7 @@ def _is_tail_enough(found: Mention, proof: Proof, footing: Footing) -> bool:
     if source.skill is not None and source.bundle is not None:
         return False  # It is installed alone, so it reaches other files only by their whole path.
     is_sample = found.setting in ("code", "text")
-    if source.is_standing or source.owns(fate.path):
+    if source.is_standing or source.owns(fate.path) or not source.is_agent_facing:
         is_dated = proof.is_direct or fate.is_uncommitted
         return _is_distinctive(found) or (is_dated and not is_sample and not footing.is_elsewhere)
     if not (fate.is_uncommitted or (proof.is_direct and fate.is_lasting)):

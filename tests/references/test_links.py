@@ -61,6 +61,13 @@ def test_m6_anchors_are_made_as_github_makes_them(project, stale):
     assert stale(project) == [("broken-anchor", "#setup-2")]
 
 
+def test_a_fenced_heading_counts_only_where_fences_are_tangled(folder, stale):
+    plain = "[a](#rule)\n\n```md\n# Rule\n```\n"
+    assert stale(folder.write({"CLAUDE.md": plain})) == [("broken-anchor", "#rule")]
+    tangled = "[a](#rule)\n\n```md\n```sh\nls\n```\n```\n\n# Rule\n"
+    assert stale(folder.write({"CLAUDE.md": tangled})) == []
+
+
 def test_m7_forms_of_link(project, stale):
     text = '[a](my%20plan.md) [b](a.py#L3) [c](#old) [d](a.md/extra) [e](/a.md)\n\n<a name="old">\n'
     project.commit({"CLAUDE.md": text, "my plan.md": "", "a.py": "", "a.md": ""})
