@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from checks.core.rules import Rule
 
@@ -26,7 +25,6 @@ def rules_by_audit() -> dict[str, tuple[Rule, ...]]:
     return {
         audit: tuple(rule for rule in vars(import_module(name)).values() if isinstance(rule, Rule))
         for audit, name in _RULE_MODULES.items()
-        if Path(__file__).parents[2].joinpath(*name.split(".")).with_suffix(".py").exists()
     }
 
 

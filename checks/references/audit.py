@@ -7,11 +7,12 @@ from checks.core.conclusion import is_outside
 from checks.core.errors import Refusal
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
-from checks.references.documents import MARKDOWN_SUFFIXES, Documents
+from checks.references.documents import Documents
 from checks.references.engine import check_references
 from checks.references.model import is_under
 from checks.references.report import DocumentCount, ReferencesOptions, ReferencesReport
 from checks.references.rules import LINK_FROM_WRONG_BASE, UNVERIFIED_REFERENCE
+from checks.sources.markdown import MARKDOWN_SUFFIXES
 from checks.sources.repository import Repository
 
 

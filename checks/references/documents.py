@@ -11,9 +11,8 @@ from checks.core.errors import Unreadable
 from checks.references.index import joined
 from checks.references.model import Source, is_under, lineage, parent
 from checks.references.present import Present
+from checks.sources.markdown import MARKDOWN_SUFFIXES
 from checks.sources.repository import Repository
-
-MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
 
 _CLIENT_FOLDER = r"\.(?:claude|agents|cursor|github|gemini|codex)"
 _STANDING = re.compile(

@@ -22,6 +22,8 @@ _LOG = (
 _BLAME = ("--incremental", "-w", "--no-ignore-revs-file", "--encoding=UTF-8")
 _BLAME_ENTRY = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n(?:.*\n)*?filename (.*)", re.M)
 _MAX_BLAME_RANGES = 200
+_MAX_SEARCHED_WORDS = 500
+"""Git compiles their pattern in quadratic memory."""
 _ERE_SPECIAL = re.compile(r"[][\\.^$*+?(){}|]")
 
 Version = tuple[str, str]
@@ -78,10 +80,11 @@ class History:
     def changes_naming(
         self, words: Collection[str], paths: Collection[str]
     ) -> list[tuple[Commit, str]]:
-        """Each commit and file in which a changed line holds one of the words, newest first."""
+        """Each commit and file in which a changed line may hold one of the words, newest first."""
         pattern = "|".join(_ERE_SPECIAL.sub(r"\\\g<0>", word) for word in sorted(words))
         literal = (f":(literal){path}" for path in sorted(paths))
-        return list(self._log(f"-G{pattern}", "--text", *self._range, "--", *literal))
+        search = (f"-G{pattern}", "--text") if len(words) <= _MAX_SEARCHED_WORDS else ()
+        return list(self._log(*search, *self._range, "--", *literal))
 
     def origins(self, path: str, lines: Collection[int]) -> dict[int, Version]:
         """The commit that last wrote each line, with the file's path then. New lines have none."""
