@@ -37,10 +37,13 @@ _CLAUDE_FILE = re.compile(r"(?:^|/)(?:CLAUDE(?:\.local)?\.md|\.claude/rules/.+\.
 _FOREIGN = re.compile(
     r"""(?:^|/)(?:
         _*(?:test[-_]?)?fixtures?_* | test[-_]?data | __snapshots__
+      | (?:tests?|__tests__)/(?:.+/)?(?:goldens?|snapshots?|expected|mocks?|data|resources|cases)
       | node_modules | vendor(?:ed)? | third[-_]?party | site-packages
     )/""",
     re.VERBOSE | re.IGNORECASE,
 )
+# The client finds no skill there: one below a test folder is what a test reads or expects.
+_TEST_SUBJECT = re.compile(r"(?:^|/)(?<!skills/)(?:tests?|__tests__)/(?!skills/|\.)")
 _SAMPLE = re.compile(
     r"""(?:^|/)(?:
         examples?|samples?|assets|starters?|seeds?|scaffolds?|boilerplate|(?:[^/]*[-_])?templates?
@@ -86,7 +89,7 @@ class Documents:
         }
         self._reached: dict[str, None] = {}
         for route, real in routes.items():
-            if self._is_agent_facing(route) and not is_foreign(route) and not is_foreign(real):
+            if self._is_agent_facing(route) and not any(map(self._is_fixture, (route, real))):
                 self._reached[real] = None
                 if route != real:
                     self._aliases[real].append(route)
@@ -102,7 +105,7 @@ class Documents:
             for path in listing.files
             if path.lower().endswith(MARKDOWN_SUFFIXES)
             and path not in listing.symlinks
-            and not is_foreign(path)
+            and not self._is_fixture(path)
             and not _NOT_CURRENT.search(path)
         ]
 
@@ -123,6 +126,9 @@ class Documents:
             is_standing=is_standing and bundle is None,
             is_template=bool(_SAMPLE.search(inside) or _SAMPLE_FILE.search(inside)),
         )
+
+    def _is_fixture(self, path: str) -> bool:
+        return is_foreign(path) or bool(_TEST_SUBJECT.search(self._skill_of(path) or ""))
 
     def plugin_of(self, path: str) -> str | None:
         return next((folder for folder in lineage(parent(path)) if folder in self._plugins), None)

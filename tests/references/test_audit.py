@@ -29,9 +29,11 @@ def test_scope(project):
         "pkg/GEMINI.md",
         "skills/s/SKILL.md",
         "skills/s/references/r.md",
+        "tests/.claude/skills/s/SKILL.md",
         "tests/AGENTS.md",
     ]
     never = ["tests/fixtures/p/CLAUDE.md", "vendor/x/AGENTS.md", "docs/CHANGELOG.md", "zh-CN/a.md"]
+    never += ["tests/golden/CLAUDE.md", "tests/out/pdf/SKILL.md", "tests/out/pdf/references/r.md"]
     files = dict.fromkeys([*read, *never, "docs/commands/a.md"], BROKEN)
     project.commit({**files, "kit/.claude-plugin/plugin.json": "{}"})
     assert paths_of(project.record("refs")) == read
