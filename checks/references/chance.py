@@ -15,7 +15,7 @@ from checks.references.wording import Wording
 _MIN_PATHS = 3
 _MIN_RESOLVED_SHARE = 0.7
 _MAX_INVENTED_SHARE = 1 / 3
-_INPUT_SUFFIXES = (".txt", ".csv", ".jsonl", ".pdf")
+_INPUT_SUFFIXES = (".txt", ".in", ".csv", ".jsonl", ".pdf")
 _COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w+\.\w|/.+/")
 
 

@@ -19,6 +19,7 @@ _MAY_REFER = re.compile(
 )
 _HTML_LINK = re.compile(r"""<(?:a|img|source)\s[^<>]*?\b(?:href|src)=["']([^"'<>]+)["']""")
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_MDX_COMMENT = re.compile(r"\s*\{/\*.*\*/\}\s*", re.DOTALL)
 _HTML_TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?>(?![/.]\w)")
 _JOINTS = (".", "/", "-", "_")
 _SCOPE_KEY = re.compile(r"(?:paths|globs|applyTo|argument-hint)\s*:")
@@ -43,6 +44,8 @@ def _written(source: Source, document: Document) -> Iterator[Reference]:
                 yield Reference(source, block.line, block.text, "link", "prose")
         elif block.kind == "html":
             yield from _in_html(source, block.line, block.text)
+        elif _MDX_COMMENT.fullmatch(block.text):
+            continue
         elif _MAY_REFER.search(block.text or " ".join(block.cells)):
             for spans in document.cell_spans(block):
                 yield from _in_spans(source, document, spans)

@@ -58,7 +58,8 @@ _MADE_AFTER = _pattern(r"""
 _MADE_LEAD = _pattern(r"""
     \b(?:(?:add|creat|generat|install|produc)e?s|(?:merges|brings|copies) in
         |(?:will|to) create|new files)
-    (?: (?:these|the following|files))*:$""")
+    (?: (?:these|the following|files))*:$
+    |\bwill be (?:created|generated|installed)\b[^.]{0,60}:$""")
 _TESTED_FOR = _pattern(r"^(?:(?:,|and|or|code|both|all|already) ?)*exists?\b")
 _WRITTEN_TO = _pattern(r"""
     \b(?:sav(?:e|es|ed|ing)|writ(?:e|es|ing|ten)|outputs?|creat(?:e|es|ed|ing)|generat(?:e|es|ed)
@@ -106,7 +107,7 @@ class Wording:
 
     @property
     def says_made(self) -> bool:
-        is_listed = not self.before.strip("-*+ ") and _MADE_LEAD.search(self.lead)
+        is_listed = not self.before.strip("-*+ ├└│─") and _MADE_LEAD.search(self.lead)
         return bool(is_listed or _MADE_BEFORE.search(self.before) or _MADE_AFTER.search(self.after))
 
     @property

@@ -184,3 +184,16 @@ async def test_p1_p4_p6_the_tool_over_stdio(project):
         ]
     assert (whole["stale"], narrowed) == (501, [1, 1, 1])
     assert len(json.dumps(whole, separators=(",", ":"))) <= 8_000 and "findings" in whole["more"]
+
+
+def test_a_link_in_an_mdx_comment_is_not_a_reference(project):
+    project.commit({"CLAUDE.md": "{/* See [it](gone.md). */}\n\nSee [it](gone.md).\n"})
+    assert [finding["line"] for finding in project.record("refs")["findings"]] == [3]
+
+
+def test_a_tree_that_will_be_created_is_not_stale(project):
+    tree = "\n\n```\napp/\n├── build-kit/\n│   └── run_all.py\n└── main.py\n```\n"
+    files = {"CLAUDE.md": f"This will be created for you:{tree}", "AGENTS.md": f"Layout:{tree}"}
+    project.commit(files | {"app/build-kit/run_all.py": "", "app/main.py": ""})
+    project.git("rm", "-rq", "app/build-kit")
+    assert set(paths_of(project.record("refs"))) == {"AGENTS.md"}
