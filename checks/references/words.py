@@ -34,7 +34,7 @@ _NOT_LOCAL = re.compile(
     r"^[/~$%]|^\w+:/|[\\?&]|.@(?!\w+/)|^(?:www\.|localhost)|^[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)"
 )
 _PLACEHOLDER = re.compile(
-    r"""[<>$%…] | \{[^,}]*\} | (?<!\[)\.\.\. | (?:^|/)path/to\b
+    r"""[<>$%…] | \{[^,}]*\} | \{[^}]*$ | (?<!\[)\.\.\. | (?:^|/)path/to\b
       | (?<![a-z])(?:X{3,}|x{3,}|N{3,}|YYYY|X\.Y)""",
     re.VERBOSE,
 )

@@ -197,3 +197,12 @@ def test_a_tree_that_will_be_created_is_not_stale(project):
     project.commit(files | {"app/build-kit/run_all.py": "", "app/main.py": ""})
     project.git("rm", "-rq", "app/build-kit")
     assert set(paths_of(project.record("refs"))) == {"AGENTS.md"}
+
+
+def test_a_brace_list_with_spaces_is_not_cut_into_a_path(project):
+    text = "Read `docs/design/{plan.md, notes.md}`, `docs/design/plan.md` and `src/a.py`.\n"
+    others = "Also `src/b.py`, `docs/design/notes.md` and `docs/design/absent.md`.\n"
+    files = ("docs/design/plan.md", "docs/design/notes.md", "src/a.py", "src/b.py")
+    project.commit({"CLAUDE.md": f"{text}\n{others}"} | dict.fromkeys(files, ""))
+    findings = project.record("refs")["findings"]
+    assert [finding["target"] for finding in findings] == ["docs/design/absent.md"]
