@@ -14,8 +14,11 @@ _RAW_HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def anchors_of(document: Document, *, mkdocs: bool) -> set[str]:
-    """In lower case, since GitHub finds an anchor in any case."""
+def anchors_of(document: Document, *, on_site: bool) -> set[str]:
+    """In lower case, since GitHub finds an anchor in any case.
+
+    Many site generators write one hyphen where GitHub writes several.
+    """
     titles = [document.plain_text(heading) for heading in document.headings]
     titles += [_TAG.sub("", title).strip() for title in _HTML_HEADING.findall(document.text)]
     # A fence inside a fence turns the rest inside out, but an agent still sees those headings.
@@ -29,7 +32,7 @@ def anchors_of(document: Document, *, mkdocs: bool) -> set[str]:
             seen[base] += 1
             anchor = f"{base}-{seen[base]}"
         seen[anchor] = 0
-    if mkdocs:
+    if on_site:
         anchors |= {re.sub(r"-+", "-", anchor).strip("-\ufe0f") for anchor in seen}
     explicit = (name or custom for name, custom in _EXPLICIT.findall(document.text))
     return anchors | set(seen) | {name.lower() for name in explicit}

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from checks.references.documents import is_foreign
-from checks.references.index import is_glob, literal_part
+from checks.references.index import is_glob, joined, literal_part
 from checks.references.model import Mention, is_under, lineage, parent
 from checks.references.past import Past
 from checks.references.present import Present
 
 _MAX_CANDIDATES = 20
+_MANY_PACKAGES = 3
 # Documents name these as conventions, far more often than as one file of this repository.
 _CONVENTIONAL = re.compile(
     r"""\.env(?:\.(?:local|test|dev|prod)\w*)* | \.git(?:/.*)? | \.?mcp\.json | CLAUDE\.local\.md
@@ -36,19 +38,38 @@ def removed_paths(found: Mention, present: Present, past: Past) -> list[str]:
         if not _USUAL_DOCUMENT.fullmatch(reading)
         for path in past.removed.tails(reading)
         if not is_foreign(path) and not _is_in_another_skill(found, path, present)
+        if not _is_in_former_sample(found, path, present)
     ]
     tails.sort(key=lambda path: not is_under(path, found.source.bases[0]))
     return _plausible(found, [*_anchored(found, past), *tails], past)
 
 
-def displaced_paths(found: Mention, past: Past) -> list[str]:
+def displaced_paths(found: Mention, present: Present, past: Past) -> list[str]:
     """For a mention that another path ends with. A bare name in a sentence is still right."""
     # A general-purpose agent says `src/` of any project.
     is_our_directory = found.target.endswith("/") and found.source.is_standing
     is_located = "/" in literal_part(found.readings[0]) or is_our_directory
     if not (is_located or found.setting == "value") or found.setting == "code":
         return []
-    return _plausible(found, _anchored(found, past), past)
+    paths = _plausible(found, _anchored(found, past), past)
+    if paths and _is_in_every_package(found, present):
+        return []
+    return [path for path in paths if not _is_still_its_tail(found, path, past)]
+
+
+def _is_in_every_package(found: Mention, present: Present) -> bool:
+    """A skill or command says `src/lib.rs` of whichever package it works on."""
+    holders = islice(present.tails(found.readings[0]), _MANY_PACKAGES)
+    return not found.source.is_standing and len(list(holders)) == _MANY_PACKAGES
+
+
+def _is_still_its_tail(found: Mention, path: str, past: Past) -> bool:
+    """A path spelled from neither the document nor the root never said where it starts."""
+    reading = found.readings[0]
+    if any(path == joined(base, reading) for base in (*found.source.directories, "")):
+        return False
+    fate = past.fate(path)
+    return bool(fate and fate.destination and fate.destination.endswith(f"/{reading}"))
 
 
 def _anchored(found: Mention, past: Past) -> list[str]:
@@ -63,6 +84,14 @@ def _is_in_another_skill(found: Mention, path: str, present: Present) -> bool:
     start = parent(path.removesuffix(found.readings[-1]))
     skill = next((at for at in lineage(start) if f"{at}/SKILL.md" in present.files), None)
     return skill not in (None, found.source.skill)
+
+
+def _is_in_former_sample(found: Mention, path: str, present: Present) -> bool:
+    """A manual shows its reader a layout, which a sample project that is gone once followed."""
+    if found.source.is_agent_facing or found.setting not in ("code", "tree") or found.is_bare:
+        return False
+    start, named, _ = path.rpartition(f"/{literal_part(found.readings[0])}")
+    return bool(named) and not present.has(start)
 
 
 def _plausible(found: Mention, paths: Iterable[str], past: Past) -> list[str]:

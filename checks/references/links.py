@@ -21,6 +21,7 @@ from checks.sources.repository import Repository
 
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|~|www\.|[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
 _NOT_A_HEADING = re.compile(r"L\d+.*|:~:.*|readme")
+_SITE_FOLDER = re.compile(r"(?:^|/)(?:docs?|documentation|(?:web)?site)/")
 _MIN_SITE_ROUTES = 3
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx")
 
@@ -84,7 +85,8 @@ class LinkCheck:
             try:
                 if path in self._present.files:
                     document = self._repository.document(path)
-                    self._anchors[path] = anchors_of(document, mkdocs="mkdocs.yml" in self._present)
+                    on_site = "mkdocs.yml" in self._present or bool(_SITE_FOLDER.search(path))
+                    self._anchors[path] = anchors_of(document, on_site=on_site)
             except Unreadable as error:
                 gap = NotMeasured(what=f"Anchors in {path}", reason=str(error))
                 self._checked.not_measured.append(gap)
@@ -115,6 +117,8 @@ class LinkCheck:
     def _report_link(self, link: Reference, places: Sequence[str]) -> None:
         source, path = link.source, _path_of(link)
         other_bases = [""] if source.skill is None else [source.skill, ""]
+        if link.target.startswith("mdc:"):
+            path, other_bases = path.removeprefix("/"), source.directories
         if spelled := self._present.in_other_case(places[0]):
             problem = "differs in case from its target"
             evidence, fix = f"The path is {spelled}.", _link_fix(link, spelled)

@@ -25,8 +25,9 @@ class PathCheck:
 
     def run(self, mentions: Collection[Mention]) -> None:
         missing, weak = self._sort(mentions)
-        meant = {found: removed_paths(found, self._present, self._past) for found in missing}
-        meant |= {found: at for found in weak if (at := displaced_paths(found, self._past))}
+        present, past = self._present, self._past
+        meant = {found: removed_paths(found, present, past) for found in missing}
+        meant |= {found: at for found in weak if (at := displaced_paths(found, present, past))}
         meant = {found: paths for found, paths in meant.items() if paths or self._is_path(found)}
         wordings = {found: wording_of(found) for found in meant.keys() - self._ignored(meant)}
         for found, wording in wordings.items():

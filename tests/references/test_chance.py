@@ -73,3 +73,36 @@ def test_absence_proves_nothing_of_other_projects_or_of_state(project, stale, do
     files = dict.fromkeys(["src/a.py", "src/b.py", "src/c.py", ".loop/plan.md"], "")
     project.commit({**files, document: f"`src/a.py`, `src/b.py`, `src/c.py`\n\n{text}\n"})
     assert [rule for rule, _ in stale(project, "--strict")] == ["unverified-reference"]
+
+
+@pytest.mark.parametrize(
+    ("document", "packages", "is_stale"),
+    [(AGENT, "abc", False), (AGENT, "a", True), (RULE, "abc", True)],
+)
+def test_a_path_that_every_package_has(after_removing, stale, document, packages, is_stale):
+    crates = {f"crates/{name}/src/lib.rs": name for name in packages}
+    project = after_removing("src/lib.rs", "Start at `src/lib.rs`.", document, crates)
+    assert len(stale(project)) == is_stale
+
+
+@pytest.mark.parametrize(("document", "is_stale"), [("crates/ui/", False), ("crates/", True)])
+def test_a_move_that_keeps_the_tail_breaks_only_a_whole_path(project, stale, document, is_stale):
+    project.commit(
+        {f"{document}AGENTS.md": "See `host/src/mcp.rs`.", "crates/host/src/mcp.rs": "a"}
+    )
+    project.git("mv", "crates/host", "host-parts")
+    (project.root / "crates/plugins").mkdir()
+    project.git("mv", "host-parts", "crates/plugins/host")
+    project.commit()
+    assert len(stale(project)) == is_stale
+
+
+@pytest.mark.parametrize(
+    "text", ["```\njobs/nightly/\n└── run.sh\n```", '```js\nuse("jobs/nightly/*.sh")\n```']
+)
+@pytest.mark.parametrize(("beside", "is_stale"), [({}, False), ({"demo/main.js": ""}, True)])
+def test_a_manual_shows_a_layout_that_a_removed_sample_had(
+    after_removing, stale, text, beside, is_stale
+):
+    project = after_removing("demo/jobs/nightly/run.sh", text, "USE.md", beside)
+    assert bool(stale(project, "--all")) == is_stale

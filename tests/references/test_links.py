@@ -126,3 +126,17 @@ def test_links_pass_through_symlinks_and_into_submodules(project, stale):
     head = project.link("ln", "real").commit()
     project.git("update-index", "--add", "--cacheinfo", f"160000,{head},sub")
     assert stale(project) == [("broken-link", "ln/gone.md")]
+
+
+def test_a_manual_may_spell_anchors_as_its_site_does(folder, stale):
+    text = "# Cost & speed\n[a](#cost-speed) [b](#cost--speed) [c](#cost)\n"
+    folder.write({"CLAUDE.md": text, "docs/guide.md": text})
+    assert stale(folder, "docs/guide.md") == [("broken-anchor", "#cost")]
+    assert len(stale(folder, "CLAUDE.md")) == 2
+
+
+def test_a_cursor_link_to_a_neighbour_works_from_another_base(folder):
+    folder.write({".cursor/rules/a.mdc": "[b](mdc:b.mdc)", ".cursor/rules/b.mdc": "b"})
+    (finding,) = folder.record("refs")["findings"]
+    assert finding["rule"] == "link-from-wrong-base"
+    assert finding["fix"] == "Link to `mdc:.cursor/rules/b.mdc`."
