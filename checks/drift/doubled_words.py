@@ -15,6 +15,7 @@ _RIGHTLY_DOUBLED = re.compile("had|that|is|so|do|long|blah|bye|yada|das|der|die|
 _VERB_WITH_PARTICLE = re.compile(
     r"\b(?:log|sign|opt|check|buil[dt]|plug|fill|pass|turn|switch)\w*(?: \w+)? (?:in|on)$", re.I
 )
+_OPENS_AN_IDIOM = re.compile(r" (?:least|most|all|once|first|order to|advance)\b")
 _IN_A_LANGUAGE_THAT_DOUBLES = re.compile(
     r"(?:^|[/._-])(?:tr|id|ms|vi|hi|tl)(?:-[A-Z]{2})?(?:/|\.\w+$)"
 )
@@ -51,7 +52,8 @@ def doubled_words(checkout: Checkout, path: str) -> Iterator[tuple[int, str]]:
 def _candidates(text: str) -> Iterator[re.Match[str]]:
     for match in _DOUBLED.finditer(text):
         is_particle = _VERB_WITH_PARTICLE.search(text, max(match.start() - 40, 0), match.end(1))
-        is_right = is_particle or _RIGHTLY_DOUBLED.fullmatch(match[1])
+        is_idiom = match[1] in ("at", "in") and _OPENS_AN_IDIOM.match(text, match.end())
+        is_right = is_particle or is_idiom or _RIGHTLY_DOUBLED.fullmatch(match[1])
         if not is_right and not is_joined(text, *match.span()):
             yield match
 

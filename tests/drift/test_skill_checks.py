@@ -133,6 +133,7 @@ def test_broken_frontmatter_is_a_gap_and_not_a_missing_scope(run):
         ("id: 123e4567-e89b-12d3-a456-426614174000", "id: ${TENANT}"),
         ("`SELECT id FROM invoices`", "`SELECT id FROM invoices WHERE id = {id}`"),
         ("`SELECT id FROM invoices WHERE id = 7`", "`SELECT id FROM invoices WHERE id = $1`"),
+        ("`SELECT id FROM timetable`", "`SELECT id FROM records` or `SELECT 1 FROM my_table`"),
         ("project = ACME", "project = {key}\nWe project 200 sales"),
         ("`traces | where x > 1`", "`<table> | where x > 1`"),
         ("cd /Users/kim/work", "cd /Users/you/work or https://a.test/home/kim"),

@@ -152,6 +152,20 @@ def test_records_of_past_work_are_left_as_they_were_written(project, run):
     assert found(run("xrefs", {})) == [("P2", "plans/a.md", 2)]
 
 
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [
+        ("---\ndate: 2026-01-02\n---", "pass"),
+        ("# Slow start\n\n**Date:** 2026-01-02", "pass"),
+        ("# Starting\n\nLast updated: 2026-01-02", "findings"),
+    ],
+)
+def test_a_document_with_a_dateline_speaks_of_its_day(project, run, opening, expected):
+    project.commit({"docs/start.md": f"{opening}\n\nSee `src/old.py`.\n", "src/old.py": "a\n"})
+    project.git("rm", "-q", "src/old.py")
+    assert status(run("xrefs", {})) == expected
+
+
 def test_a_link_from_the_skills_folder_is_no_drift(run):
     files = {"skills/a/SKILL.md": "", "skills/a/references/b.md": "[c](references/c.md)"}
     files |= {"skills/a/references/c.md": "", "docs/a.md": "[b](docs/b.md)", "docs/b.md": ""}
@@ -204,6 +218,7 @@ def test_words_that_are_doubled_on_purpose_are_left_alone(run):
     files = {
         "a.md": "He had had it. Sign in in Bora Bora. Go go go.\nto to-do\np -> box box p",
         "b.md": 'It said "the the end". Use OR or AND. Build build.',
+        "c.md": "Look at at least one.",
         "ci.yml": "run: docker run caddy caddy\n",
         "tests/specs/a.md": "the the",
         "scripts/goldens/a.md": "the the",

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from ipaddress import IPv4Address, IPv4Network
+from itertools import filterfalse
 from typing import NamedTuple
 
 from checks.core.globs import Globs
@@ -30,6 +31,7 @@ _QUERY = re.compile(
     r"|(?<![\w$.-])[A-Za-z_]\w*+ +\| +where\b"
 )
 _PARAMETER = re.compile(rf"{MASK}|\$\d|= *(?:[?:@$]|%s)")
+_STAND_IN_TABLE = re.compile(r"FROM +(?:records|rows|foo|(?:\w+_|my)?table(?:_?name)?)$")
 _HOME = re.compile(r"(?<![\w./~-])(?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})(\w[\w.-]*(?<!\.))")
 _ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)")
 
@@ -126,7 +128,8 @@ def _built_in(line: str) -> Iterator[tuple[str, str]]:
     yield from (("a fixed id", found) for found in _NUMBERED.findall(line))
     yield from (("a fixed id", found) for found in _UUID.findall(line))
     if not _PARAMETER.search(line):
-        yield from ((_A_QUERY, found) for found in _QUERY.findall(line))
+        queries = filterfalse(_STAND_IN_TABLE.search, _QUERY.findall(line))
+        yield from ((_A_QUERY, found) for found in queries)
     for home in _HOME.finditer(line):
         if home[1].lower() not in _ANYONE:
             yield "someone's home directory", home[0]

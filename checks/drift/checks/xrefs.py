@@ -23,11 +23,13 @@ _PATH = re.compile(r"@?([^#?:]*)")
 _FROZEN = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?:^|/)archived?/")
 _RECORD = re.compile(
     r"(?:^|/)\.?(?:plans?|planning|history|specs|rfcs?|adrs?|prps|decisions|proposals"
-    r"|issues|brainstorms|designs|\w+-notes|reports|research|blog)/"
+    r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents)/"
     r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?)[_.-][^/]*$"
     f"|{_FROZEN.pattern}",
     re.IGNORECASE,
 )
+_DATELINE = re.compile(r"^[-*_> ]*(?:date|created)[*_]*:[*_\"' ]*20\d\d-", re.I | re.MULTILINE)
+_OPENING_CHARS = 1_000
 
 
 def check(checkout: Checkout) -> Outcomes:
@@ -83,7 +85,7 @@ def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
     if finding.path in checkout.shared(_agent_facing):
         # Open-bridge describes a layer of personal files that is absent until it is set up.
         return finding.rule != MISSING_FILE.id or not checkout.is_bridge
-    if _RECORD.search(finding.path) or finding.rule == MISSING_FILE.id:
+    if _is_record(checkout, finding.path) or finding.rule == MISSING_FILE.id:
         return False  # Plans name the files of their day, and manuals those of their readers.
     if _names_successor(checkout, finding):
         return False
@@ -92,6 +94,10 @@ def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
     # Only the end of a removed path is named. Every project has a `requirements.txt` of its own.
     tail = _written(finding)
     return is_markdown(tail) or (is_source_code(tail) and ".config." not in tail)
+
+
+def _is_record(checkout: Checkout, path: str) -> bool:
+    return bool(_RECORD.search(path) or _DATELINE.search(checkout.text(path), 0, _OPENING_CHARS))
 
 
 def _names_successor(checkout: Checkout, finding: ReferenceFinding) -> bool:
