@@ -14,6 +14,7 @@ _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _ESCAPE = re.compile(r"\\[!-/:-@\[-_{-~]")
 _TABLE_DELIMITER = re.compile(r"^(?=[^\n|]*\|)(?=[^\n-]*-)[ \t>:|-]+$", re.MULTILINE)
 _TAG_WITH_UNDERSCORE = re.compile(r"^[ \t>]*</?[A-Za-z][A-Za-z0-9-]*_[\w-]*", re.MULTILINE)
+_MARKER_WITH_TAB = re.compile(r"^([ >]*(?:[-*+]|\d+[.)]))\t", re.MULTILINE)
 _ENDS_ITEM = re.compile(r"<[A-Za-z].*>|---")
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)])(?:\s|$)")
 _MAX_PASSES = 3
@@ -33,17 +34,18 @@ class View:
 def client_view(body: str) -> View:
     """A text without frontmatter, respelled so that it parses as it does in the client.
 
-    The client has no tables, takes `<my_tag>` for HTML, and a byte order mark for a letter.
-    Raises `Unreadable`.
+    The client has no tables, takes `<my_tag>` for HTML, a tab after a list marker for one space,
+    and a byte order mark for a letter. Raises `Unreadable`.
     """
     text = _TABLE_DELIMITER.sub(lambda row: row[0].replace("|", ":"), _with_lf(body))
     text = _TAG_WITH_UNDERSCORE.sub(lambda tag: tag[0].replace("_", "-"), text)
+    text = _MARKER_WITH_TAB.sub(r"\1 ", text)
     text = _ESCAPE.sub(ESCAPED, text).replace("\ufeff", "\xa0")
     document = Document(text, frontmatter=False)
     numbers = list(range(1, len(document.lines) + 1))
     for _ in range(_MAX_PASSES):
         prefixes = dict.fromkeys(_indented_html(document), "    ")
-        prefixes |= _quotes_in_items(document)
+        prefixes |= _item_continuations(document)
         prefixes |= dict.fromkeys((*_list_endings(document), *_quote_endings(document)), "\n")
         if not prefixes:
             break
@@ -99,7 +101,8 @@ def _list_endings(document: Document) -> Iterator[int]:
         gaps.append(has_gap)
     for block in (block for block in document.blocks if block.containers[:1] == ("list",)):
         for number, line in enumerate(document.lines[block.line - 1 : block.end_line], block.line):
-            is_text = block.kind in ("paragraph", "heading") and number > block.line
+            goes_on = number > block.line or document.lines[number - 2].lstrip().startswith("<")
+            is_text = block.kind in ("paragraph", "heading", "definition") and goes_on
             stays = is_text and not gaps[number - 1] and not _ENDS_ITEM.match(line)
             if line[:1].strip() and not _ITEM.match(line) and not stays:
                 yield number
@@ -107,25 +110,40 @@ def _list_endings(document: Document) -> Iterator[int]:
 
 
 def _quote_endings(document: Document) -> Iterator[int]:
-    """HTML at the margin ends a quote."""
-    for block in document.blocks:
-        is_quoted_html = block.kind == "html" and block.containers[:1] == ("quote",)
-        if is_quoted_html and document.lines[block.line - 1].startswith("<"):
+    """HTML at the margin ends a quote, and so does indented code that continues no paragraph."""
+    for block in (block for block in document.blocks if block.containers[:1] == ("quote",)):
+        openers = ("<",) if block.kind == "html" else ("\t", "    ")
+        line = document.lines[block.line - 1]
+        if line.startswith(openers) and not line.lstrip().startswith(">"):
             yield block.line
 
 
-def _quotes_in_items(document: Document) -> Iterator[tuple[int, str]]:
-    """The client takes a quote straight after an item into it, as far as a fence."""
+def _item_continuations(document: Document) -> Iterator[tuple[int, str]]:
+    """The client takes text or a quote straight after an item into it, as far as a fence."""
     for before, block in pairwise(document.blocks):
-        if before.kind != "paragraph" or block.containers[:1] != ("quote",):
+        is_quote = block.containers[:1] == ("quote",)
+        is_text = not block.containers and block.kind in ("paragraph", "definition")
+        ends_item = before.containers[:1] == ("list",) and before.kind in ("paragraph", "html")
+        if not (ends_item and (is_quote or is_text)):
             continue
-        if item := before.containers == ("list",) and _ITEM.match(document.lines[before.line - 1]):
-            for index in range(before.end_line, len(document.lines)):
-                if not document.lines[index].startswith(">"):
-                    break
-                yield index + 1, " " * item.end()
-                if document.lines[index][item.end() :].startswith(("```", "~~~")):
-                    break
+        width = _item_width(document, before.end_line)
+        for index in range(before.end_line, len(document.lines) if width else 0):
+            line = document.lines[index]
+            if not (line.startswith(">") if is_quote else index + 1 == block.line):
+                break
+            yield index + 1, " " * width
+            if line[width:].startswith(("```", "~~~")):
+                break
+
+
+def _item_width(document: Document, last_line: int) -> int:
+    """The indent of the outermost item that runs to this line. Zero if it has a gap."""
+    for index in reversed(range(last_line)):
+        if item := _ITEM.match(document.lines[index]):
+            return item.end()
+        if not document.lines[index].strip():
+            break
+    return 0
 
 
 def _with_lf(text: str) -> str:

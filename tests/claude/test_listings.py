@@ -39,6 +39,13 @@ def test_a_second_name_goes_to_the_first_that_asks_even_if_it_is_unlisted(folder
     assert lines(folder.write(skills(a=hidden, b=with_frontmatter("name: n")))) == ["- b: Body."]
 
 
+def test_a_skill_for_the_user_alone_shadows_only_a_conditional_one(project):
+    manual = with_frontmatter("disable-model-invocation: true")
+    project.write_home(skills(a=manual, b=manual))
+    project.write(skills(a="Plain.", b=with_frontmatter("paths: src")))
+    assert (lines(project), lines(project, when="on_demand")) == (["- a: Plain."], [])
+
+
 def test_skills_come_by_scope_and_commands_after_them_by_name(project):
     project.write(skills(B="B", a="a", same="root") | {".claude/commands/c/d.md": ""})
     project.write({"pkg/.claude/skills/same/SKILL.md": "near"})

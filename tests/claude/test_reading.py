@@ -19,6 +19,8 @@ def targets(text):
         *("- run `see @a.md here`", "<!-- c --> @a.md", "\\\\@a.md", "| b |\n|---|\n| @a.md |"),
         *("text\n  <div>\n@a.md", "- item\n\n  ```\n@a.md\n  ```", "@a.md)."),
         *("- a\nb\n===\n\n   `see @a.md here`", "- a\n> b\n\n    @a.md", "- a\n> ```\n> @a.md"),
+        *("- a\n  - b\n> ```\n> @a.md", "- a\n  <!-- c -->\n> ```\n> @a.md"),
+        *("-\ta\n\n  `see @a.md here`", "- a\n  <!-- c -->\nb\n\n    @a.md"),
     ],
 )
 def test_an_import_is_found(text):
@@ -31,7 +33,7 @@ def test_an_import_is_found(text):
         *("(@a.md)", '"@a.md"', "\\@a.md", "~~@a.md~~", "![@a.md](x.png)", "`see @a.md here`"),
         *("|b|\n|-|\n|@a.md|", "<my_rules>\n@a.md\n</my_rules>", "- item\n<rules>\n@a.md"),
         *("    @a.md", "a <!-- @a.md --> b", "---\nsee: x @a.md\n---\n", "Mail ops@a.md"),
-        "> a\nb\n<pre>\n\n@a.md\n</pre>",
+        *("> a\nb\n<pre>\n\n@a.md\n</pre>", "-\ta\n\n      @a.md", "> <!-- c -->\n\ta @a.md"),
         *("1. a\n\n    b\nc\n\n    @a.md", "1. a\n> ```\n> @a.md", "- a\n\n> ```\n> @a.md"),
     ],
 )
@@ -62,6 +64,7 @@ def test_m1_handles_packages_and_decorators_are_not_paths():
         ("a\r\nb <!-- c -->", "a\r\nb <!-- c -->"),
         ("a\n  <!-- c -->", "a\n  <!-- c -->"),
         ("- a\n<!-- c -->\n- b", "- a\n- b"),
+        ("-\ta\n\n  <!-- c -->", "-\ta\n\n  <!-- c -->"),
         ("> a\nb\n<!-- c -->\nd", "> a\nb\nd"),
         ("<div>\n<!-- c -->\n</div>", "<div>\n<!-- c -->\n</div>"),
         ("\ufeff<!-- c -->\nm", "\ufeff<!-- c -->\nm"),

@@ -114,6 +114,29 @@ def test_a_nested_agents_md_is_not_sent_after_a_copy_further_up(project):
     assert loads(project) == expected
 
 
+def test_at_start_a_copy_of_agents_md_is_sent_and_a_link_to_it_is_not(project):
+    project.write({"AGENTS.md": "A.", "pkg/AGENTS.md": "A."})
+    project.link(".claude/AGENTS.md", "../AGENTS.md")
+    assert loads(project, "pkg") == {"AGENTS.md": "start", "pkg/AGENTS.md": "start"}
+
+
+def test_one_touch_sends_a_nested_agents_md_by_one_route(project):
+    project.write({"a/AGENTS.md": "A."}).link("a/b/AGENTS.md", "../AGENTS.md")
+    assert loads(project) == {"a/AGENTS.md": "on_demand"}
+
+
+def test_a_touch_passes_over_what_the_users_rules_import(project):
+    project.write({"t.md": "T."}).link("a/CLAUDE.md", "../t.md")
+    project.write_home({".claude/rules/r.md": f"@{project.root.as_posix()}/t.md"})
+    assert loads(project) == {"~/.claude/rules/r.md": "start", "t.md": "start"}
+
+
+def test_a_conditional_rule_is_sent_again_after_a_link_to_it(project):
+    project.write({".claude/rules/r.md": with_frontmatter("paths: a")})
+    project.link("CLAUDE.md", ".claude/rules/r.md")
+    assert loads(project) == {"CLAUDE.md": "start", ".claude/rules/r.md": "on_demand"}
+
+
 def test_approval_does_not_let_a_conditional_file_in_from_outside(project):
     state = {"projects": {project.root.as_posix(): {"hasClaudeMdExternalIncludesApproved": True}}}
     conditional = with_frontmatter('paths: "*.py"')

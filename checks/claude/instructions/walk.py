@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from checks.claude.instructions.memory import read_memory
@@ -27,6 +27,18 @@ def load_instructions(repository: Repository) -> Instructions:
     return _Walk(repository).run()
 
 
+@dataclass(frozen=True)
+class _Descent:
+    """What a touch has read on its way down. `AGENTS.md` is read in a pass of its own."""
+
+    seen: set[Path]
+    agents_seen: set[Path] = field(default_factory=set)
+    files: list[Instruction] = field(default_factory=list)
+
+    def continued(self) -> "_Descent":
+        return _Descent(set(self.seen), set(self.agents_seen), list(self.files))
+
+
 class _Walk:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -34,7 +46,9 @@ class _Walk:
         self._mode = _mode(self._settings)
         self._reader = Reader(repository)
         self._found: list[Instruction] = []
-        self._above: dict[Path, tuple[set[Path], list[Instruction]]] = {}
+        self._above: dict[Path, _Descent] = {}
+        self._read_on_touch: set[Path] = set()
+        """Every touch first reads the user's rules again, and then passes over those files."""
         self._sent: dict[str, Instruction] = {}
         self._hider: Instruction | None = None
         """The file at start that turns the AGENTS.md fallback off."""
@@ -72,22 +86,20 @@ class _Walk:
         everything = [file for files in chain.values() for file in files]
         self._hider = _first_claude_file(reversed(everything))
         self._note_sent((*self._found, *everything))
+        descent = _Descent(seen)
         for directory, files in chain.items():
-            agents = list(self._agents_files(directory, self._hider, []))
-            self._note_sent(agents)
-            self._found += [*files, *agents]
+            self._found += [*files, *self._agents_files(directory, self._hider, descent)]
+        self._note_sent(self._found)
         self._found += read_memory(self._repository, self._reader)
 
     def _below_start(self, directory: Path) -> None:
         """One touch loads every directory on the way down, so each goes on from its parent."""
         parents = (self._above[at] for at in directory.parents if at in self._above)
-        inherited, earlier = next(parents, (set(), []))
-        seen = set(inherited)
+        descent = self._above[directory] = next(parents, _Descent(self._read_on_touch)).continued()
         with self._reader.confined():
-            files = self._claude_files(directory, seen)
-        beside = earlier + files
-        self._above[directory] = seen, beside
-        files += self._agents_files(directory, _first_claude_file(files) or self._hider, beside)
+            files = self._claude_files(directory, descent.seen)
+        descent.files.extend(files)
+        files += self._agents_files(directory, _first_claude_file(files) or self._hider, descent)
         for file in files:
             is_plain = file.loads == "start"
             self._found.append(_on_demand(file, Trigger(directory)) if is_plain else file)
@@ -121,16 +133,18 @@ class _Walk:
 
         The client reads the directory again for conditional files, and then without approval.
         """
-        before = set(seen)
-        files = list(self._reader.rules(rules, scope, seen))
-        yield from (file for file in files if not file.patterns)
-        if any(file.patterns for file in files):
-            with self._reader.confined():
-                files = list(self._reader.rules(rules, scope, before))
-            yield from (_on_demand(f, Trigger(base, f.patterns)) for f in files if f.patterns)
+        if scope in ("managed", "user"):
+            on_touch = self._read_on_touch
+        else:
+            is_above = self._repository.start.is_relative_to(base)
+            on_touch = set(self._read_on_touch if is_above else seen)
+        yield from (file for file in self._reader.rules(rules, scope, seen) if not file.patterns)
+        with self._reader.confined():
+            files = list(self._reader.rules(rules, scope, on_touch))
+        yield from (_on_demand(f, Trigger(base, f.patterns)) for f in files if f.patterns)
 
     def _agents_files(
-        self, directory: Path, hider: Instruction | None, beside: list[Instruction]
+        self, directory: Path, hider: Instruction | None, descent: _Descent
     ) -> Iterator[Instruction]:
         if self._is_outer_checkout(directory):
             return
@@ -146,8 +160,8 @@ class _Walk:
                 why = f"hidden by {self._repository.display(hider.path)}"
                 yield never(replace(self._reader.filled(file), importer=hider), "hidden", why)
             else:
-                tree = self._reader.file(path, scope, set())
-                yield from (self._unless_sent(found, beside) for found in tree)
+                tree = self._reader.file(path, scope, descent.agents_seen)
+                yield from (self._unless_sent(found, descent.files) for found in tree)
 
     def _note_sent(self, files: Iterable[Instruction]) -> None:
         for file in files:

@@ -104,7 +104,10 @@ def _override(entry: Listed, settings: Settings) -> str | None:
 
 
 def _without_shadowed(repository: Repository, entries: list[Listed]) -> list[Listed]:
-    winners = {entry.name: entry for entry in entries if entry.loads == "on_demand"}
+    """Any skill without `paths:` beats one with it, even if only the user may start it."""
+    rivals = [entry for entry in entries if entry.obstacle in (None, "manual")]
+    winners = {entry.name: entry for entry in rivals}
+    winners |= {entry.name: entry for entry in rivals if not _is_conditional(entry)}
     winners |= {entry.name: entry for entry in reversed(entries) if entry.loads == "start"}
     settled = []
     for entry in entries:
