@@ -147,6 +147,7 @@ SILENT = {
     "directory-in-a-sentence": {"CLAUDE.md": "Look in @docs/ first.", "docs/a.md": "A."},
     "fourth-hop": CHAIN | {"CLAUDE.md": "@d1.md", "d4.md": "A."},
     "agents-imported": {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "A."},
+    "agents-of-another-client": {"CLAUDE.md": "A.", ".codex/AGENTS.md": LINES},
     "agents-pointer": {"CLAUDE.md": "A.", "AGENTS.md": "# Agents\n\nRead CLAUDE.md."},
     "agents-copy": {"CLAUDE.md": f"# Claude\n{LINES}", "AGENTS.md": f"# Codex\n{LINES}"},
     "fixtures": {

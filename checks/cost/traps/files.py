@@ -19,6 +19,7 @@ _SHORTEST_SHARED_LINE = 30
 _FEWEST_SHARED_CHARS = 500
 _POINTS_AT_CLAUDE_MD = re.compile(r"CLAUDE\.md", re.IGNORECASE)
 _ONLY_IMPORTS = re.compile(r"(?:\s*+(?:@\S++|#[^\n]*+))*+")
+_OTHER_CLIENTS = (".codex", ".cursor", ".gemini", ".opencode")
 _ENCODINGS = {"utf-16": "UTF-16", "utf-32": "UTF-32", "binary": "binary or UTF-16"}
 
 
@@ -28,6 +29,8 @@ def hidden_agents_files(scene: Scene) -> Iterator[Finding]:
     said = {line for file in scene.instructions.loaded if hidden for line in _lines(file.text)}
     for file in hidden:
         if file.scope != "project" or scene.is_sample(file) or _adds_nothing(file.text, said):
+            continue
+        if file.path.parent.name in _OTHER_CLIENTS:
             continue
         assert file.importer is not None
         neighbour = repository.display(file.path.with_name("CLAUDE.md"))
