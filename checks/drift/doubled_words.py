@@ -16,6 +16,7 @@ _VERB_WITH_PARTICLE = re.compile(
     r"\b(?:log|sign|opt|check|buil[dt]|plug|fill|pass|turn|switch)\w*(?: \w+)? (?:in|on)$", re.I
 )
 _OPENS_AN_IDIOM = re.compile(r" (?:least|most|all|once|first|order to|advance)\b")
+_KEPT_SO = re.compile(r"\b(?:keep|mak)\w* (?:the|an?|your) \w+$", re.IGNORECASE)
 _IN_A_LANGUAGE_THAT_DOUBLES = re.compile(
     r"(?:^|[/._-])(?:tr|id|ms|vi|hi|tl)(?:-[A-Z]{2})?(?:/|\.\w+$)"
 )
@@ -51,11 +52,19 @@ def doubled_words(checkout: Checkout, path: str) -> Iterator[tuple[int, str]]:
 
 def _candidates(text: str) -> Iterator[re.Match[str]]:
     for match in _DOUBLED.finditer(text):
-        is_particle = _VERB_WITH_PARTICLE.search(text, max(match.start() - 40, 0), match.end(1))
-        is_idiom = match[1] in ("at", "in") and _OPENS_AN_IDIOM.match(text, match.end())
-        is_right = is_particle or is_idiom or _RIGHTLY_DOUBLED.fullmatch(match[1])
-        if not is_right and not is_joined(text, *match.span()):
+        if not _is_grammatical(match) and not is_joined(text, *match.span()):
             yield match
+
+
+def _is_grammatical(match: re.Match[str]) -> bool:
+    """As in "sign in in March", "keep the secret secret" and "look at at least one"."""
+    text, lead = match.string, (max(match.start() - 40, 0), match.end(1))
+    return bool(
+        _RIGHTLY_DOUBLED.fullmatch(match[1])
+        or _VERB_WITH_PARTICLE.search(text, *lead)
+        or _KEPT_SO.search(text, *lead)
+        or (match[1] in ("at", "in") and _OPENS_AN_IDIOM.match(text, match.end()))
+    )
 
 
 def _is_in_sentence(path: str, match: re.Match[str]) -> bool:

@@ -40,7 +40,7 @@ def removed_paths(found: Mention, present: Present, past: Past) -> list[str]:
         if not is_foreign(path) and not _is_in_another_skill(found, path, present)
         if not _is_in_former_sample(found, path, present)
     ]
-    tails.sort(key=lambda path: not is_under(path, found.source.bases[0]))
+    tails.sort(key=lambda path: _distance(path, found.source.bases[0]))
     return _plausible(found, [*_anchored(found, past), *tails], past)
 
 
@@ -70,6 +70,12 @@ def _is_still_its_tail(found: Mention, path: str, past: Past) -> bool:
         return False
     fate = past.fate(path)
     return bool(fate and fate.destination and fate.destination.endswith(f"/{reading}"))
+
+
+def _distance(path: str, directory: str) -> tuple[bool, int]:
+    """A document that moved with its folder still shares that folder's names with the path."""
+    shared = set(directory.split("/")).intersection(path.split("/"))
+    return not is_under(path, directory), -len(shared)
 
 
 def _anchored(found: Mention, past: Past) -> list[str]:

@@ -39,7 +39,7 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _STAND_IN = re.compile(
-    r"""(?:^|[/_.-])(?:foo|bar|baz|xyz|abc|my|your|some|example|sample|dummy|name|new)
+    r"""(?:^|[/_.-])(?:foo|bar|baz|xyz|abc|my|your|some|example|sample|dummy|name|new|specific)
         (?:$|[/_.-]|(?-i:[A-Z])) | (?:^|/)(?:my|your) | \[
       | (?:^|/|test_)(?:[a-z]|(?:file|path|module|feature|component|thing)(?:name)?\d?)[./]""",
     re.VERBOSE | re.IGNORECASE,

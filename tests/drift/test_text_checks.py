@@ -156,6 +156,7 @@ def test_records_of_past_work_are_left_as_they_were_written(project, run):
     ("opening", "expected"),
     [
         ("---\ndate: 2026-01-02\n---", "pass"),
+        ("---\ncreated_date: '2026-01-02 10:00'\n---", "pass"),
         ("# Slow start\n\n**Date:** 2026-01-02", "pass"),
         ("# Starting\n\nLast updated: 2026-01-02", "findings"),
     ],
@@ -218,7 +219,7 @@ def test_words_that_are_doubled_on_purpose_are_left_alone(run):
     files = {
         "a.md": "He had had it. Sign in in Bora Bora. Go go go.\nto to-do\np -> box box p",
         "b.md": 'It said "the the end". Use OR or AND. Build build.',
-        "c.md": "Look at at least one.",
+        "c.md": "Look at at least one. Keep the secret secret.",
         "ci.yml": "run: docker run caddy caddy\n",
         "tests/specs/a.md": "the the",
         "scripts/goldens/a.md": "the the",

@@ -66,6 +66,7 @@ def test_a_file_just_deleted_gets_the_benefit_of_the_doubt(project, stale):
     [
         (SKILL, "The parser is `src/parser.py`."),
         (SKILL, "Consult `reference/changelog/index.md`."),
+        (RULE, "Run one with `pytest src/test_specific_test.py`."),
         (RULE, "Memories are in `.loop/memories.md`."),
     ],
 )
@@ -106,3 +107,13 @@ def test_a_manual_shows_a_layout_that_a_removed_sample_had(
 ):
     project = after_removing("demo/jobs/nightly/run.sh", text, "USE.md", beside)
     assert bool(stale(project, "--all")) == is_stale
+
+
+def test_of_two_removed_namesakes_the_evidence_names_the_neighbour(project):
+    files = {f"old/{name}/handler.ts": name for name in ("events", "issues", "users")}
+    project.commit({**files, "old/issues/AGENTS.md": "Start in `handler.ts`."})
+    project.git("rm", "-q", *files)
+    project.git("mv", "old", "new")
+    project.commit()
+    (finding,) = project.record("refs")["findings"]
+    assert finding["evidence"].startswith("old/issues/handler.ts was removed")

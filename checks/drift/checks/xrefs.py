@@ -28,7 +28,9 @@ _RECORD = re.compile(
     f"|{_FROZEN.pattern}",
     re.IGNORECASE,
 )
-_DATELINE = re.compile(r"^[-*_> ]*(?:date|created)[*_]*:[*_\"' ]*20\d\d-", re.I | re.MULTILINE)
+_DATELINE = re.compile(
+    r"^[-*_> ]*(?:date|created(?:_\w+)?)[*_]*:[*_\"' ]*20\d\d-", re.I | re.MULTILINE
+)
 _OPENING_CHARS = 1_000
 
 
