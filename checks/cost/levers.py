@@ -1,10 +1,11 @@
 """The changes that could save most, one for each source of cost."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from checks.claude.search import GLOB_IGNORE_SWITCH, READ_LIMIT_TOKENS, offers_glob
+from checks.core.report import Finding
 from checks.core.text import counted
 from checks.cost import rules
 from checks.cost.items import Item
@@ -23,7 +24,6 @@ _ACCIDENTS = frozenset(
     for rule in (
         rules.RULE_WITHOUT_PATHS,
         rules.BROKEN_RULE_FRONTMATTER,
-        rules.IMPORT_IN_CONDITIONAL_RULE,
         rules.DUPLICATE_TEXT,
         rules.IMPORTED_ENV_FILE,
     )
@@ -90,11 +90,13 @@ def _deferrable(server: Server) -> int:
 def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
     files = [item for item in at_start if item.kind not in _LISTED_KINDS]
     current = _total(files)
-    accidents = [finding for finding in report.findings if finding.rule in _ACCIDENTS]
+    resident = {item.path for item in files}
+    accidents = [found for found in report.findings if _is_resident_accident(found, resident)]
     by_accident = min(sum(finding.tokens or 0 for finding in accidents), current)
     excess = sum(max(item.tokens - AMPLE_FILE_TOKENS, 0) for item in files)
     if by_accident and by_accident >= excess:
-        fix = f"Mend what loads by accident, starting in {accidents[0].path}."
+        dearest = max(accidents, key=lambda finding: finding.tokens or 0)
+        fix = f"Mend what loads by accident, starting in {dearest.path}."
         return _Potential(current, by_accident, "high", fix)
     if excess:
         heaviest = max(files, key=lambda item: item.tokens).path
@@ -105,6 +107,13 @@ def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
         return _Potential(current, excess, "medium", fix)
     fix = f"No file is over {AMPLE_FILE_TOKENS:,} tokens." if files else "No file loads at start."
     return _Potential(current, 0, "high", fix)
+
+
+def _is_resident_accident(finding: Finding, resident: Collection[str]) -> bool:
+    # That finding stands in the conditional rule, and its tokens are those of the resident import.
+    if finding.rule == rules.IMPORT_IN_CONDITIONAL_RULE.id:
+        return True
+    return finding.rule in _ACCIDENTS and finding.path in resident
 
 
 def _listings(at_start: Sequence[Item], observed: Observed) -> _Potential:

@@ -51,6 +51,19 @@ def test_what_loads_by_accident_is_a_sure_gain(project):
     assert levers(record, "confidence")["instruction files"] == "high"
 
 
+def test_a_copy_that_loads_on_demand_is_no_gain_for_every_session(project):
+    project.commit({"CLAUDE.md": PARAGRAPH, "api/CLAUDE.md": PARAGRAPH})
+    record = project.record("cost")
+    assert rules_of(record) == ["duplicate-text"]
+    assert levers(record, "gain")["instruction files"] == 0
+
+
+def test_a_conditional_rules_import_is_a_gain_for_every_session(project):
+    rule = "---\npaths: a.md\n---\n@../../a.md\n"
+    record = project.write({".claude/rules/r.md": rule, "a.md": PARAGRAPH}).record("cost")
+    assert levers(record, "gain")["instruction files"] == record["resident_tokens"] > 0
+
+
 def test_a_denied_file_is_no_longer_a_gain(project):
     project.commit({"web/yarn.lock": PARAGRAPH * 50})
     before = project.record("cost")
