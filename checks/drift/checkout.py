@@ -91,7 +91,9 @@ class Checkout:
     @cached_property
     def root_docs(self) -> list[str]:
         """A root document that links to another file is read once, under that file's path."""
-        named = (path for path in ROOT_DOCS if path in self.repository.listing.tracked)
+        named = filter(
+            self.exists, (at for at in ROOT_DOCS if at in self.repository.listing.tracked)
+        )
         real = dict.fromkeys(filter(None, map(self.real_path, named)))
         return [path for path in real if self.includes(path) and self.repository.may_quote(path)]
 

@@ -100,8 +100,10 @@ def _split_off_servers(cost: Part) -> tuple[Part, Part]:
 
 def _files_summary(cost: CostReport) -> str:
     loads = Counter(item.loads for item in cost.items)
-    at_start = counted(loads["start"], "file loads", "files load")
-    return f"{at_start} at start, {loads['on_demand']:,} on demand, {loads['never']:,} never."
+    listed = sum(item.loads == "start" and item.name is not None for item in cost.items)
+    facts = [f"{counted(loads['start'] - listed, 'file loads', 'files load')} at start"]
+    facts += [f"{listed:,} as a listing line"] if listed else []
+    return ", ".join([*facts, f"{loads['on_demand']:,} on demand", f"{loads['never']:,} never."])
 
 
 def _servers_summary(cost: CostReport) -> str:

@@ -37,6 +37,8 @@ def read_head(path: Path | str, size: int) -> bytes:
         with open(os.open(path, _OPEN_FLAGS), "rb") as file:
             return file.read(min(size, status.st_size))
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and os.path.islink(path):
+            raise Unreadable("a link that leads nowhere") from error
         raise Unreadable((error.strerror or "cannot be opened").lower()) from error
     except ValueError as error:
         raise Unreadable("not a valid path") from error

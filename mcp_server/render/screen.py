@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from checks.core.report import Finding, Report
+from checks.core.report import Finding, NotMeasured, Report
 from checks.core.text import counted, safe_block, safe_line
 
 if TYPE_CHECKING:
@@ -116,11 +116,11 @@ class Screen:
 
     def footer(self, report: Report, limit: int = 10) -> None:
         """What was not checked and what was hidden, so that neither passes for clean."""
-        if report.not_measured:
+        if gaps := _gap_lines(report.not_measured):
             self.heading("Not measured")
-        for gap in report.not_measured[:limit]:
-            self.line(f"{gap.what}: {gap.reason}", indent=2)
-        self.more(len(report.not_measured) - limit)
+        for gap in gaps[:limit]:
+            self.line(gap, indent=2)
+        self.more(len(gaps) - limit)
         if report.suppressed:
             self.line()
             self.note(f"{counted(report.suppressed, 'finding')} suppressed.", indent=0)
@@ -140,6 +140,15 @@ class Screen:
             width=None if self._is_terminal else _PLAIN_WIDTH,
             highlight=False,
         )
+
+
+def _gap_lines(gaps: Iterable[NotMeasured]) -> list[str]:
+    """Named things of one kind, as in `MCP server 'a'`, share a line if they share the reason."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for gap in gaps:
+        kind, quote, name = gap.what.partition("'")
+        names.setdefault((kind, gap.reason), []).append(quote + name)
+    return [f"{kind}{', '.join(named)}: {reason}" for (kind, reason), named in names.items()]
 
 
 def _cell_text(cell: Cell) -> str:

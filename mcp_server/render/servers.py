@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.cost.servers.report import Server, ServersReport
 from mcp_server.render.screen import Cell, Screen, bar
@@ -23,7 +22,7 @@ def render(report: ServersReport, screen: Screen) -> None:
     if report.findings:
         screen.heading("Findings")
         screen.findings(report.findings, limit=20)
-    screen.footer(report.model_copy(update={"not_measured": _merged(report.not_measured)}), 20)
+    screen.footer(report, 20)
     if any(server.source != "none" for server in report.servers):
         screen.line()
         modelled = f"Modelled on Claude Code {report.client_version} with {report.model}."
@@ -60,17 +59,6 @@ def render_servers(servers: Sequence[Server], screen: Screen) -> None:
         if times := [s.source_time for s in servers if s.source == source and s.source_time]:
             names = ", ".join(server.name for server in servers if server.source == source)
             screen.note(f"From {label} of {min(times)[:16].replace('T', ' ')} UTC: {names}.")
-
-
-def _merged(gaps: Sequence[NotMeasured]) -> list[NotMeasured]:
-    """One line for all that is unmeasured for the same reason."""
-    subjects: dict[str, list[str]] = {}
-    for gap in gaps:
-        subjects.setdefault(gap.reason, []).append(gap.what)
-    return [
-        NotMeasured(what=", ".join(whats).replace(", MCP server ", ", "), reason=reason)
-        for reason, whats in subjects.items()
-    ]
 
 
 def _figure(server: Server, value: int | None) -> Cell:

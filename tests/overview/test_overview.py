@@ -292,3 +292,26 @@ def test_past_sessions_give_re_read_files_and_server_costs_and_are_never_publish
     assert "3× in 3 sessions" in page
     assert f"<b>{server['if_resident_tokens']}</b>" in page
     assert "guide.md" not in project.cli("--format", "markdown").stdout
+
+
+def test_an_audit_that_measured_nothing_does_not_look_clean(project):
+    servers = {name: {"command": name} for name in ("db", "web")}
+    project.commit({"CLAUDE.md": "Be brief.", ".mcp.json": json.dumps({"mcpServers": servers})})
+    screen = project.cli("check").stdout
+    assert "✓ ctxscope cost" in screen
+    assert "? ctxscope mcp        no finding, 2 gaps" in screen
+    assert "mcp: MCP server 'db', 'web': no tool list" in screen
+
+
+def test_listed_skills_are_not_counted_as_files_that_load(project):
+    project.commit({"CLAUDE.md": "Be brief.", ".claude/skills/a/SKILL.md": "Does a."})
+    assert "1 file loads at start, 1 as a listing line" in project.cli("check").stdout
+
+
+def test_a_link_with_a_newline_in_its_target_is_named_as_the_cause(project):
+    project.write({"AGENTS.md": "Be brief."}).link("CLAUDE.md", "AGENTS.md\n").commit()
+    record = project.record("check")
+    assert "its target ends in white space" in record["findings"][0]["message"]
+    assert record["not_measured"] == [
+        {"what": "refs: CLAUDE.md", "reason": "a link that leads nowhere"}
+    ]

@@ -122,9 +122,11 @@ def _misnamed(directory: Path, scene: Scene) -> Iterator[Stray]:
                 why = f"the name must be {exact}, except on a file system that ignores case"
                 yield Stray("instructions", path, why, f"Rename it to {exact}.")
         elif name == "CLAUDE.md" and os.path.islink(path) and not os.path.exists(path):
-            yield Stray(
-                "instructions", path, "it is a link that leads nowhere", "Correct the link."
-            )
+            # A link that was edited as text keeps the editor's final newline in its target.
+            has_space = (target := os.readlink(path)) != target.strip()
+            cause = ", since its target ends in white space" if has_space else ""
+            why = f"it is a link that leads nowhere{cause}"
+            yield Stray("instructions", path, why, "Make the link again.")
         elif name in ("AGENTS.local.md", "AGENTS.override.md"):
             is_ours = name == "AGENTS.local.md" and not _is_mentioned(path, scene)
             fix = "Import it from CLAUDE.local.md." if is_ours else None

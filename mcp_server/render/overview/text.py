@@ -91,4 +91,6 @@ def _audits(report: OverviewReport, screen: Screen) -> None:
 
 
 def _mark(line: AuditLine) -> tuple[str, str]:
+    if line.status == "clean" and line.not_measured:
+        return "?", "yellow"
     return _MARKS.get(line.status, ("✗", "red") if line.gating else ("!", "yellow"))

@@ -49,7 +49,8 @@ def standing(line: AuditLine) -> str:
     if line.status == "error":
         words.insert(0, "incomplete")
     gaps = [counted(line.not_measured, "gap")] if line.not_measured else []
-    return ", ".join([*(words or [line.status.replace("_", " ")]), *gaps])
+    plain = "no finding" if line.status == "clean" and gaps else line.status.replace("_", " ")
+    return ", ".join([*(words or [plain]), *gaps])
 
 
 def gist(line: AuditLine) -> str:
