@@ -41,6 +41,11 @@ def test_a_lookalike_is_no_import(text):
     assert targets(text) == []
 
 
+@pytest.mark.parametrize("mark", ["**", "*", "_"])
+def test_an_underscore_does_not_end_an_emphasised_import(mark):
+    assert targets(f"{mark}@docs/my_file.md{mark}") == ["docs/my_file.md"]
+
+
 def test_punctuation_is_dropped_only_after_a_markdown_name():
     assert targets("@a.md. @b.MD, @c.txt. @d\\ e.md") == ["a.md", "b.MD", "c.txt.", "d e.md"]
 

@@ -258,3 +258,8 @@ def test_a_skill_that_promises_a_file_it_lacks(project, stale):
     text = "See `references/api.md`. A project may keep `assets/logo.png`.\n"
     project.commit({"skills/a/SKILL.md": text})
     assert stale(project) == [("missing-file", "references/api.md")]
+
+
+def test_a_path_in_bold_keeps_its_underscores(after_removing, stale):
+    project = after_removing("src/old_job.py", "Start in **src/old_job.py**.")
+    assert stale(project) == [("stale-path", "src/old_job.py")]

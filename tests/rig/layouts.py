@@ -10,7 +10,10 @@ from tests.rig import phrases
 
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _STRAYS = ("claude.md", "AGENTS.local.md", ".claude/CLAUDE.local.md", ".claude/rules/cursor.mdc")
-_EXTENSIONS = (*[".md"] * 12, ".txt", ".json", ".py", ".yaml", "", ".mdx", ".MD", ".env", " b.md")
+_EXTENSIONS = (
+    *[".md"] * 11,
+    *("_b.md", ".txt", ".json", ".py", ".yaml", "", ".mdx", ".MD", ".env", " b.md"),
+)
 _TOUCHED = ("src/a.py", "src/deep/b.ts", "lib/c.go", "top.txt")
 _DAY = 86_400_000
 

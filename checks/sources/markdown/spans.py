@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
 import mistune
@@ -41,13 +42,22 @@ def parse_spans(text: str, definitions: dict[str, Any], locate: Locate) -> list[
     return list(_Flattener(locate).spans(_INLINE_PARSER(text, definitions), in_link=False))
 
 
+def _with_whole_runs(tokens: list[Token]) -> Iterator[Token]:
+    """Inside emphasis, mistune cuts a text at every `_` or `*`, as in `**my_file.md**`."""
+    for is_text, run in groupby(tokens, lambda token: token["type"] == "text"):
+        if is_text:
+            yield {"type": "text", "raw": "".join([token["raw"] for token in run])}
+        else:
+            yield from run
+
+
 class _Flattener:
     def __init__(self, locate: Locate) -> None:
         self._locate = locate
         self._line = locate(0)[0]
 
     def spans(self, tokens: list[Token], *, in_link: bool) -> Iterator[Span]:
-        for token in tokens:
+        for token in _with_whole_runs(tokens):
             kind = token["type"]
             if kind == "text":
                 yield Span("text", self._line, token["raw"], in_link=in_link)
