@@ -120,6 +120,12 @@ def test_at_start_a_copy_of_agents_md_is_sent_and_a_link_to_it_is_not(project):
     assert loads(project, "pkg") == {"AGENTS.md": "start", "pkg/AGENTS.md": "start"}
 
 
+def test_a_claude_md_that_came_by_another_route_still_hides_agents_md(project):
+    project.write({"CLAUDE.md": "C.", "AGENTS.md": "A."})
+    project.write_home({".claude/CLAUDE.md": f"@{project.root.as_posix()}/CLAUDE.md"})
+    assert loads(project)["AGENTS.md"] == "never"
+
+
 def test_one_touch_sends_a_nested_agents_md_by_one_route(project):
     project.write({"a/AGENTS.md": "A."}).link("a/b/AGENTS.md", "../AGENTS.md")
     assert loads(project) == {"a/AGENTS.md": "on_demand"}

@@ -84,7 +84,10 @@ class _Walk:
         self._found += self._rules(environment.config_dir / "rules", "user", start, seen)
         chain = {at: self._claude_files(at, seen) for at in (*reversed(start.parents), start)}
         everything = [file for files in chain.values() for file in files]
-        self._hider = _first_claude_file(reversed(everything))
+        # A file hides AGENTS.md even if an import or a link has sent it by another route.
+        own = environment.config_dir / "CLAUDE.md"
+        afresh = (file for at in reversed(chain) for file in self._claude_files(at, {own}))
+        self._hider = _first_claude_file(reversed(everything)) or _first_claude_file(afresh)
         self._note_sent((*self._found, *everything))
         descent = _Descent(seen)
         for directory, files in chain.items():
