@@ -97,7 +97,8 @@ def _is_in_former_sample(found: Mention, path: str, present: Present) -> bool:
     if found.source.is_agent_facing or found.setting not in ("code", "tree") or found.is_bare:
         return False
     start, named, _ = path.rpartition(f"/{literal_part(found.readings[0])}")
-    return bool(named) and not present.has(start)
+    moved_along = start.rpartition("/")[2] in found.source.path.split("/")
+    return bool(named) and not (present.has(start) or moved_along)
 
 
 def _plausible(found: Mention, paths: Iterable[str], past: Past) -> list[str]:

@@ -117,3 +117,11 @@ def test_of_two_removed_namesakes_the_evidence_names_the_neighbour(project):
     project.commit()
     (finding,) = project.record("refs")["findings"]
     assert finding["evidence"].startswith("old/issues/handler.ts was removed")
+
+
+def test_a_manual_that_moved_with_its_folder_still_speaks_of_it(after_removing, stale):
+    text = "```\nhooks/\n└── use-tree.ts\n```"
+    project = after_removing("old/viewer/hooks/use-tree.ts", text, "old/viewer/USE.md")
+    project.git("mv", "old", "new")
+    project.commit()
+    assert ("stale-path", "use-tree.ts") in stale(project, "--all")
