@@ -113,9 +113,7 @@ class Checkout:
 
     def real_path(self, path: str) -> str | None:
         """Where a path's links lead, or None if that is outside the repository."""
-        if not self.repository.contains(path):
-            return None
-        return self.repository.display(os.path.realpath(self.repository.root / path))
+        return self.repository.followed(path) if self.repository.contains(path) else None
 
     def text(self, path: str) -> str:
         """Empty for a binary or a symlink."""

@@ -31,7 +31,7 @@ def own_tokens(own: OwnFiles) -> Counter[str]:
     tokens: Counter[str] = Counter()
     for path, text in sent:
         # Line ends follow a machine's git settings.
-        tokens[own.display(os.path.realpath(path))] += counter.estimate(with_lf(text))
+        tokens[own.followed(path)] += counter.estimate(with_lf(text))
     return tokens
 
 

@@ -137,7 +137,7 @@ class Documents:
         """With links followed, unless they lead outside or nowhere."""
         if not self._repository.contains(path) or not os.path.exists(self._repository.root / path):
             return path
-        return self._repository.display(os.path.realpath(self._repository.root / path))
+        return self._repository.followed(path)
 
     def _bundle(self, path: str, skill: str | None) -> str | None:
         if skill is None and (sample := _SAMPLE.search(path)):

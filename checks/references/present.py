@@ -1,6 +1,5 @@
 """What the working tree holds now, by exact case on every platform."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -96,7 +95,7 @@ class Present(PathIndex):
         repository = self._repository
         doors: dict[str, str | None] = dict.fromkeys(repository.listing.submodules)
         for link in repository.listing.symlinks:
-            real = repository.display(os.path.realpath(repository.root / link))
+            real = repository.followed(link)
             doors[link] = "" if real == "." else real if real in self else None
         return doors
 

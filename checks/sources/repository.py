@@ -97,6 +97,10 @@ class Repository:
                 return prefix + absolute.relative_to(base).as_posix()
         return absolute.as_posix()
 
+    def followed(self, path: str | Path) -> str:
+        """Where a path's links lead, as reports spell it."""
+        return self.display(os.path.realpath(self.root / path))
+
     def text(self, path: str) -> str:
         """A file of the repository, with LF line ends. Raises `Unreadable`, also if outside."""
         if not self.contains(path):

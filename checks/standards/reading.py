@@ -1,6 +1,5 @@
 """What the two audits need of a repository: git, frontmatter, and links to the same file."""
 
-import os
 import re
 from collections.abc import Iterable
 
@@ -43,7 +42,7 @@ def second_routes(repository: Repository, paths: Iterable[str]) -> dict[str, str
     reached = {path: path for path in selected.difference(links)}
     repeats = {}
     for link in links:
-        target = repository.display(os.path.realpath(repository.root / link))
+        target = repository.followed(link)
         if reached.setdefault(target, link) != link:
             repeats[link] = reached[target]
     return repeats
