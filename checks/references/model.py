@@ -16,6 +16,7 @@ Setting = Literal["prose", "span", "tree", "shell", "text", "code", "value"]
 """Prose, a code span, a tree diagram, a shell, plain or source-code fence, or a YAML value."""
 
 _MAX_TARGET_CHARS = 300
+_TWINS = {"AGENTS.md": "CLAUDE.md", "CLAUDE.md": "AGENTS.md"}
 _BUNDLE_PART = re.compile(r"(?:skills|commands|agents|hooks|references?|scripts)/")
 
 
@@ -69,6 +70,13 @@ class Source:
         if self.bundle is None:
             return True
         return is_under(path, self.bundle) if self.bundle else bool(_BUNDLE_PART.match(path))
+
+    @property
+    def other_names(self) -> list[str]:
+        """Where its text may have stood. Git sees no rename when a link or stub keeps the name."""
+        directory, slash, name = self.path.rpartition("/")
+        twins = [directory + slash + _TWINS[name]] if name in _TWINS else []
+        return list(dict.fromkeys([*self.aliases, *twins]))
 
     @cached_property
     def headings(self) -> list[Block]:

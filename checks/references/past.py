@@ -124,14 +124,15 @@ class Past:
                 reason = f"It existed when this line was written, in {commit[:10]}."
                 proved[found] = Proof(self._fate(path), reason, is_direct=True)
         # The line may be older than its target, or have been edited since without being mended.
-        earlier = {
-            (found, path): (self._removal(path).before, name)
+        names = {found: name for found, (_, name) in origins.items()}
+        earlier = [
+            (found, path, (self._removal(path).before, name))
             for found in suspects.keys() - proved.keys()
             for path in suspects[found][:_MAX_SECOND_LOOKS]
-            for name in origins.get(found, ("", found.source.path))[1:]
-        }
-        texts = history.texts(set(earlier.values()))
-        for (found, path), version in earlier.items():
+            for name in (names.get(found, found.source.path), *found.source.other_names)
+        ]
+        texts = history.texts({version for _, _, version in earlier})
+        for found, path, version in earlier:
             if found not in proved and (
                 proof := self._older_proof(found, path, texts.get(version))
             ):

@@ -263,3 +263,17 @@ def test_a_skill_that_promises_a_file_it_lacks(project, stale):
 def test_a_path_in_bold_keeps_its_underscores(after_removing, stale):
     project = after_removing("src/old_job.py", "Start in **src/old_job.py**.")
     assert stale(project) == [("stale-path", "src/old_job.py")]
+
+
+@pytest.mark.parametrize("is_link", [True, False])
+def test_text_that_moved_from_claude_md_to_agents_md_keeps_its_past(after_removing, stale, is_link):
+    text = "```sh\npytest cases/test_chat.py\n```\n"
+    project = after_removing("cases/test_chat.py", text)
+    project.write({"AGENTS.md": text, "CLAUDE.md": "@AGENTS.md\n"})
+    if is_link:
+        (project.root / "CLAUDE.md").unlink()
+        project.link("CLAUDE.md", "AGENTS.md")
+    project.commit()
+    assert stale(project) == [("stale-path", "cases/test_chat.py")]
+    project.commit({"AGENTS.md": "```sh\ngit show v1 -- cases/test_chat.py | less -R\n```\n"})
+    assert stale(project) == []
