@@ -26,7 +26,7 @@ MASK = "\0"
 
 _SAMPLE_DIRECTORY = re.compile(
     r"(?:^|/)(?:_*(?:examples?|fixtures?|templates?|snapshots)_*|testdata|[^/]*-template|vendor"
-    r"|goldens?|node_modules|i18n|locales?|translations|changelogs)/",
+    r"|goldens?|node_modules|i18n|locales?|translations|changelogs?|\.changeset)/",
     re.IGNORECASE,
 )
 _SAMPLE_NAME = re.compile(r"_template|.*\.template$|CHANGELOG|HISTORY|CHANGES|RELEASE.NOTES")

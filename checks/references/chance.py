@@ -7,7 +7,7 @@ is bound to this project, the more exactly it has to name the path.
 import re
 from dataclasses import dataclass
 
-from checks.references.index import joined, literal_part
+from checks.references.index import is_glob, joined, literal_part
 from checks.references.model import Mention, is_under
 from checks.references.past import Proof
 from checks.references.wording import Wording
@@ -16,6 +16,7 @@ _MIN_PATHS = 3
 _MIN_RESOLVED_SHARE = 0.7
 _MAX_INVENTED_SHARE = 1 / 3
 _INPUT_SUFFIXES = (".txt", ".in", ".csv", ".jsonl", ".pdf")
+_TOOL_FOLDER = re.compile(r"\.(?!github/)\w+/")
 _COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w+\.\w|/.+/")
 
 
@@ -70,6 +71,9 @@ def is_chance(found: Mention, wording: Wording, proof: Proof, footing: Footing) 
         return False
     # A product's manual names its reader's input, of which the project once kept some too.
     if fate.path.endswith(_INPUT_SUFFIXES) and not (fate.is_lasting or source.is_agent_facing):
+        return True
+    # A tool that uses itself has the hidden folder that its manual tells users to fill.
+    if is_glob(found.target) and _TOOL_FOLDER.match(found.target) and not source.is_agent_facing:
         return True
     return footing.is_elsewhere or _suits_any_project(found, proof)
 

@@ -44,6 +44,8 @@ _FOREIGN = re.compile(
 )
 # The client finds no skill there: one below a test folder is what a test reads or expects.
 _TEST_SUBJECT = re.compile(r"(?:^|/)(?<!skills/)(?:tests?|__tests__)/(?!skills/|\.)")
+# Deeper down, `archive` may be a package of the product.
+_SHELVED = re.compile(r"(?:docs/|\.\w+/)?[._]?archived?/", re.IGNORECASE)
 _SAMPLE = re.compile(
     r"""(?:^|/)(?:
         examples?|samples?|assets|starters?|seeds?|scaffolds?|boilerplate|(?:[^/]*[-_])?templates?
@@ -89,7 +91,8 @@ class Documents:
         }
         self._reached: dict[str, None] = {}
         for route, real in routes.items():
-            if self._is_agent_facing(route) and not any(map(self._is_fixture, (route, real))):
+            is_read = self._is_agent_facing(route) and not _SHELVED.match(route)
+            if is_read and not any(map(self._is_fixture, (route, real))):
                 self._reached[real] = None
                 if route != real:
                     self._aliases[real].append(route)

@@ -10,7 +10,7 @@ from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.rules import Rule
 from checks.references import rules
-from checks.references.anchors import anchors_of
+from checks.references.anchors import anchors_of, is_filled_in
 from checks.references.index import joined, relative
 from checks.references.model import Checked, Reference, Source, parent
 from checks.references.past import Past
@@ -86,7 +86,8 @@ class LinkCheck:
                 if path in self._present.files:
                     document = self._repository.document(path)
                     on_site = "mkdocs.yml" in self._present or bool(_SITE_FOLDER.search(path))
-                    self._anchors[path] = anchors_of(document, on_site=on_site)
+                    if not (on_site and is_filled_in(document)):
+                        self._anchors[path] = anchors_of(document, on_site=on_site)
             except Unreadable as error:
                 gap = NotMeasured(what=f"Anchors in {path}", reason=str(error))
                 self._checked.not_measured.append(gap)

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 from checks.core.report import NotMeasured
 from checks.core.rules import Rule
 from checks.core.text import excerpt, safe_line
+from checks.references.fences import tangled_samples
 from checks.references.report import Kind, ReferenceFinding
 from checks.references.rules import UNVERIFIED_REFERENCE
 from checks.sources.markdown import Block, Document
@@ -81,6 +83,11 @@ class Source:
     @cached_property
     def headings(self) -> list[Block]:
         return self.document.headings if self.document else []
+
+    @cached_property
+    def sample_lines(self) -> set[int]:
+        """Those meant to be inside a fence, whatever Markdown makes of them."""
+        return set(chain.from_iterable(tangled_samples(self.document) if self.document else ()))
 
     @cached_property
     def directories(self) -> list[str]:

@@ -33,6 +33,7 @@ _GONE_BEFORE = _pattern(rf"""
     |\b(?:no|not|old|legacy|deprecated|was|were|instead of|rather than|replac(?:es|ing)|supersedes
         |(?:delet|remov|renam)(?:e|es|ing)|rm(?: -\w+)*|mv)
         (?: (?:the|a|an|any|separate|stale|top-level|root))*$
+    |\b(?:(?:was|were) (?:stored|kept|located|defined)|lived) (?:in|at|under)$
     |(?:已删除|已移除|已废弃|不再)\S{{0,6}}$""")
 _GONE_AFTER = _pattern(rf"""
     ^(?:[^\s;]+ ){{0,5}}?(?:(?:was|were|been|is|are|got)(?: \w+)? (?:{_REMOVED}|moved|deprecated)
@@ -44,12 +45,13 @@ _GONE_NEARBY = _pattern(rf"""
     \b(?:{_REMOVED}|former(?:ly)?|previously|no longer|used to|any ?more|legacy|deprecated|old
         |moved|migrat\w+|(?:not|n't) exist|before\W+(?:vs|and)?\W*after)\b|\bbefore:|→|->""")
 _GONE_LEAD = _pattern(r"\b(?:removed|deleted|retired)\b")
+_GONE_COLUMN = _pattern(r"(?:replaces|supersedes|old|before|previous(?:ly)?|former(?:ly)?|was)\b")
 _RECORD_HEADING = _pattern(r"change ?log|recent changes|(?:version|revision) history|变更记录")
 _MADE_BEFORE = _pattern(r"""
     (?:\b(?:creat|generat|produc|emit|scaffold|sav|writ|output|export|add|mkdir|initiali[sz])
         (?:e|es|s|ing)?\b(?: -p)?:?
         (?: (?:a|an|the|new|empty|own|it|its|your|file|directory|folder|called|named|at|as))*:?
-    |\b(?:cp|mv) (?:-\w+ )*\S+|(?:^|&& |run )touch|\w["']?(?: \\)? >>?
+    |\bsaved as|\b(?:cp|mv) (?:-\w+ )*\S+|(?:^|&& |run )touch|\w["']?(?: \\)? >>?
     |(?: |^)(?:-o|--out(?:put)?(?:-\w+)?=?|tee)
     |创建|生成|保存到?|写入)$""")
 _MADE_AFTER = _pattern(r"""
@@ -91,6 +93,10 @@ class Wording:
     """What introduces the list, table or fence."""
     headings: Sequence[str] = ()
     """The sections around it, innermost first."""
+    column: str = ""
+    """The header above its table cell."""
+    is_in_sample: bool = False
+    """Whether it reads as prose only because a fence ended early."""
 
     @property
     def says_gone(self) -> bool:
@@ -98,6 +104,7 @@ class Wording:
             _GONE_BEFORE.search(self.before)
             or _GONE_AFTER.search(self.after)
             or _GONE_LEAD.search(self._introduction)
+            or _GONE_COLUMN.match(self.column)
             or any(map(_RECORD_HEADING.search, self.headings))
         )
 
@@ -130,7 +137,8 @@ class Wording:
 
     @property
     def says_example(self) -> bool:
-        return bool(_EXAMPLE.search(self.before)) or self.after.lstrip("#( ").startswith("example")
+        is_labelled = self.after.lstrip("#( ").startswith("example")
+        return self.is_in_sample or is_labelled or bool(_EXAMPLE.search(self.before))
 
     @property
     def hints_example(self) -> bool:
@@ -183,6 +191,8 @@ def wording_of(reference: Reference) -> Wording:
         _SENTENCE_END.split(_plain(after)[:_REACH_CHARS] + " ")[0].lstrip(_QUOTES + ")/"),
         _plain(_lead(block, earlier)) if block else "",
         [_plain(title) for title in _sections(reference.source.headings, reference.line)],
+        _plain(_column(reference.target, block, earlier)) if block else "",
+        reference.setting in ("prose", "span") and reference.line in reference.source.sample_lines,
     )
 
 
@@ -216,6 +226,13 @@ def _lead(block: Block, earlier: Sequence[Block]) -> str:
             is_lead = other.kind == "paragraph" and other.text.rstrip("* ").endswith((":", "："))
             return _SENTENCE_END.split(other.text[-_REACH_CHARS:])[-1] if is_lead else ""
     return ""
+
+
+def _column(target: str, row: Block, earlier: Sequence[Block]) -> str:
+    """Of the last cell that names the target, since the new name stands after the old."""
+    headers = next((other.cells for other in earlier if other.kind == "row" and other.level), ())
+    above = (header for header, cell in zip(headers, row.cells, strict=False) if target in cell)
+    return "" if row.level else ["", *above][-1]
 
 
 def _sections(headings: Sequence[Block], line: int) -> Iterator[str]:

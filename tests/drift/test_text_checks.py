@@ -144,8 +144,10 @@ def test_a_removed_script_is_found_in_a_manual(project, run):
 
 def test_records_of_past_work_are_left_as_they_were_written(project, run):
     files = dict.fromkeys(
-        (".plan/a.md", "PRPs/a.md", "TODO.md", "20260102-a.md"), "See `src/old.py`.\n"
+        (".plan/a.md", "PRPs/a.md", "TODO.md", "20260102-a.md", "releases/v1.md", "v2-handoff.md"),
+        "See `src/old.py`.\n",
     )
+    files |= dict.fromkeys(["docs/changelog/v1.md", ".changeset/a.md"], "[a](gone.md)")
     files |= {"notes/2026-01-02/a.md": "[a](gone.md)", "plans/a.md": "[a](PRPs/a.md)\n[b](b.md)"}
     project.commit(files | {"src/old.py": "a\n", "src/kept.py": ""})
     project.git("rm", "-q", "src/old.py")
@@ -159,12 +161,22 @@ def test_records_of_past_work_are_left_as_they_were_written(project, run):
         ("---\ncreated_date: '2026-01-02 10:00'\n---", "pass"),
         ("# Slow start\n\n**Date:** 2026-01-02", "pass"),
         ("# Starting\n\nLast updated: 2026-01-02", "findings"),
+        ("# Caching (historical)", "pass"),
+        ("# Caching\n\n> **Superseded** by the guide.", "pass"),
+        ("# Historical prices", "findings"),
     ],
 )
 def test_a_document_with_a_dateline_speaks_of_its_day(project, run, opening, expected):
     project.commit({"docs/start.md": f"{opening}\n\nSee `src/old.py`.\n", "src/old.py": "a\n"})
     project.git("rm", "-q", "src/old.py")
     assert status(run("xrefs", {})) == expected
+
+
+def test_a_ticked_task_is_past_and_an_open_one_is_not(project, run):
+    text = "- [x] Test `src/old.py`\n- [ ] Bump `src/old.py`\n"
+    project.commit({"docs/steps.md": text, "src/old.py": "a\n"})
+    project.git("rm", "-q", "src/old.py")
+    assert found(run("xrefs", {})) == [("P2", "docs/steps.md", 2)]
 
 
 def test_a_link_from_the_skills_folder_is_no_drift(run):

@@ -28,6 +28,13 @@ INVENTED = "\n\nAlso `app/one.rb`, `app/two.rb` and `app/three.rb`."
         (SKILL, "src/db.ts", "Name a module, such as `src/db.ts`.", False),
         (SKILL, "src/db.ts", "For an example, see `src/db.ts`.", True),
         (RULE, "tasks/all.json", '```js\nconst fallback = "tasks/all.json";\n```', False),
+        (RULE, "src/db.ts", "Queries were kept in `src/db.ts`.", False),
+        (RULE, "src/db.ts", "Queries are kept in `src/db.ts`.", True),
+        (RULE, "src/db.py", "Saved as `db.py`, it runs.", False),
+        (RULE, "src/db.ts", "| File | Replaces |\n|-|-|\n| none | `src/db.ts` |", False),
+        (RULE, "src/db.ts", "| File | Replaces |\n|-|-|\n| `src/db.ts` | none |", True),
+        ("archive/v1/CLAUDE.md", "src/db.ts", "Check `src/db.ts`.", False),
+        ("src/archive/CLAUDE.md", "src/db.ts", "Check `src/db.ts`.", True),
         (SKILL, ".claude/CLAUDE.md", "Weigh `.claude/CLAUDE.md` highly.", False),
     ],
 )
@@ -125,3 +132,10 @@ def test_a_manual_that_moved_with_its_folder_still_speaks_of_it(after_removing, 
     project.git("mv", "old", "new")
     project.commit()
     assert ("stale-path", "use-tree.ts") in stale(project, "--all")
+
+
+@pytest.mark.parametrize(("folder_name", "is_stale"), [(".tool", False), ("tool", True)])
+def test_a_manual_describes_its_readers_hidden_folder(after_removing, stale, folder_name, is_stale):
+    text = f"Commands are read from `{folder_name}/commands/*.md`."
+    project = after_removing(f"{folder_name}/commands/ship.md", text, "USE.md")
+    assert len(stale(project, "--all")) == is_stale

@@ -140,3 +140,33 @@ def test_a_cursor_link_to_a_neighbour_works_from_another_base(folder):
     (finding,) = folder.record("refs")["findings"]
     assert finding["rule"] == "link-from-wrong-base"
     assert finding["fix"] == "Link to `mdc:.cursor/rules/b.mdc`."
+
+
+def test_a_sample_goes_on_past_the_fence_inside_it(folder, stale):
+    text = "```md\n```sh\nls\n```\n[a](other/SKILL.md)\n```\n"
+    assert stale(folder.write({"CLAUDE.md": text})) == []
+    never_closed = text.removesuffix("```\n")
+    assert stale(folder.write({"CLAUDE.md": never_closed})) == [("broken-link", "other/SKILL.md")]
+
+
+def test_an_image_in_a_heading_adds_nothing_to_its_anchor(folder, stale):
+    text = (
+        "# Team [![Team size](https://example.org/a.svg)](#top)\n[a](#team-) [b](#team-team-size)"
+    )
+    assert stale(folder.write({"CLAUDE.md": text})) == [("broken-anchor", "#team-team-size")]
+
+
+def test_a_site_may_write_a_hyphen_for_punctuation(folder, stale):
+    text = "# `.tool/hooks.json`\n[a](#tool-hooks-json) [b](#hooks)\n"
+    folder.write({"CLAUDE.md": text, "docs/guide.md": text})
+    assert stale(folder, "docs/guide.md") == [("broken-anchor", "#hooks")]
+    assert len(stale(folder, "CLAUDE.md")) == 2
+
+
+@pytest.mark.parametrize(
+    ("page", "is_stale"),
+    [("::: shop.cart", False), ('--8<-- "part.md"', False), ("::: tip\nRead on.\n:::", True)],
+)
+def test_a_site_may_generate_a_pages_headings(folder, stale, page, is_stale):
+    folder.write({"CLAUDE.md": "[a](docs/api.md#shop.cart)", "docs/api.md": page})
+    assert len(stale(folder)) == is_stale

@@ -23,14 +23,18 @@ _PATH = re.compile(r"@?([^#?:]*)")
 _FROZEN = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?:^|/)archived?/")
 _RECORD = re.compile(
     r"(?:^|/)\.?(?:plans?|planning|history|specs|rfcs?|adrs?|prps|decisions|proposals"
-    r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents)/"
-    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?)[_.-][^/]*$"
+    r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents|releases)/"
+    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?|handoff)[_.-][^/]*$"
     f"|{_FROZEN.pattern}",
     re.IGNORECASE,
 )
 _DATELINE = re.compile(
     r"^[-*_> ]*(?:date|created(?:_\w+)?)[*_]*:[*_\"' ]*20\d\d-", re.I | re.MULTILINE
 )
+_KEPT_AS_RECORD = re.compile(
+    r"^(?:# .*\(|[*_> ]+)(?:historical|archived|superseded)\b", re.I | re.M
+)
+_DONE_TASK = re.compile(r"\s*(?:[-*+]|\d+\.) +(?:\[[xX]\]|✅)")
 _OPENING_CHARS = 1_000
 
 
@@ -89,7 +93,7 @@ def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
         return finding.rule != MISSING_FILE.id or not checkout.is_bridge
     if _is_record(checkout, finding.path) or finding.rule == MISSING_FILE.id:
         return False  # Plans name the files of their day, and manuals those of their readers.
-    if _names_successor(checkout, finding):
+    if _names_successor(checkout, finding) or _DONE_TASK.match(_line(checkout, finding)):
         return False
     if finding.rule != STALE_PATH.id or _base(checkout, finding) is not None:
         return True
@@ -99,7 +103,10 @@ def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
 
 
 def _is_record(checkout: Checkout, path: str) -> bool:
-    return bool(_RECORD.search(path) or _DATELINE.search(checkout.text(path), 0, _OPENING_CHARS))
+    opening = checkout.text(path)[:_OPENING_CHARS]
+    return bool(
+        _RECORD.search(path) or _DATELINE.search(opening) or _KEPT_AS_RECORD.search(opening)
+    )
 
 
 def _names_successor(checkout: Checkout, finding: ReferenceFinding) -> bool:

@@ -1,0 +1,34 @@
+"""Finds the samples that an author fenced, but that a fence inside them ended early."""
+
+import re
+from collections.abc import Iterator
+
+from checks.sources.markdown import Block, Document
+
+_OPENER = re.compile(r"^ *```\w", re.MULTILINE)
+
+
+def nests_a_fence(document: Document, block: Block) -> bool:
+    is_short = block.kind == "fence" and "````" not in document.lines[block.line - 1]
+    return is_short and _OPENER.search(block.text) is not None
+
+
+def tangled_samples(document: Document) -> Iterator[range]:
+    """Their lines, if each fence with a language opens and each bare one closes."""
+    end = 0
+    for block in document.blocks:
+        if block.line > end and nests_a_fence(document, block):
+            if (end := _balancing_line(document, block.line)) == 0:
+                return
+            yield range(block.line, end)
+
+
+def _balancing_line(document: Document, opening: int) -> int:
+    """Zero if the fence is never closed."""
+    depth = 1
+    for number in range(opening + 1, len(document.lines) + 1):
+        line = document.lines[number - 1].strip()
+        depth += bool(_OPENER.match(line)) - (line == "```")
+        if not depth:
+            return number
+    return 0
