@@ -39,12 +39,14 @@ def client_view(body: str) -> View:
     """
     text = _TABLE_DELIMITER.sub(lambda row: row[0].replace("|", ":"), _with_lf(body))
     text = _TAG_WITH_UNDERSCORE.sub(lambda tag: tag[0].replace("_", "-"), text)
+    tabbed = {at for at, line in enumerate(text.split("\n"), 1) if _MARKER_WITH_TAB.match(line)}
     text = _MARKER_WITH_TAB.sub(r"\1 ", text)
     text = _ESCAPE.sub(ESCAPED, text).replace("\ufeff", "\xa0")
     document = Document(text, frontmatter=False)
     numbers = list(range(1, len(document.lines) + 1))
     for _ in range(_MAX_PASSES):
         prefixes = dict.fromkeys(_indented_html(document), "    ")
+        prefixes |= {at: "    " for at in _after_paragraphs(document) if numbers[at - 1] in tabbed}
         prefixes |= _item_continuations(document)
         prefixes |= dict.fromkeys((*_list_endings(document), *_quote_endings(document)), "\n")
         if not prefixes:
@@ -91,6 +93,14 @@ def _indented_html(document: Document) -> Iterator[int]:
         is_top_level = not (block.containers or before.containers)
         if block.kind == "html" and is_adjacent and is_top_level:
             yield from [block.line] if document.lines[block.line - 1].startswith(" ") else []
+
+
+def _after_paragraphs(document: Document) -> Iterator[int]:
+    """The lists that interrupt a paragraph, which in the client takes a space after the marker."""
+    for before, block in pairwise(document.blocks):
+        is_adjacent = before.kind == "paragraph" and before.end_line + 1 == block.line
+        if is_adjacent and not before.containers and block.containers[:1] == ("list",):
+            yield block.line
 
 
 def _list_endings(document: Document) -> Iterator[int]:

@@ -21,6 +21,7 @@ def targets(text):
         *("- a\nb\n===\n\n   `see @a.md here`", "- a\n> b\n\n    @a.md", "- a\n> ```\n> @a.md"),
         *("- a\n  - b\n> ```\n> @a.md", "- a\n  <!-- c -->\n> ```\n> @a.md"),
         *("-\ta\n\n  `see @a.md here`", "- a\n  <!-- c -->\nb\n\n    @a.md"),
+        *("a\n- `see @a.md here`", "a\n-\t@a.md", "a\n-\tb\n- `see @a.md here`"),
     ],
 )
 def test_an_import_is_found(text):
@@ -35,6 +36,7 @@ def test_an_import_is_found(text):
         *("    @a.md", "a <!-- @a.md --> b", "---\nsee: x @a.md\n---\n", "Mail ops@a.md"),
         *("> a\nb\n<pre>\n\n@a.md\n</pre>", "-\ta\n\n      @a.md", "> <!-- c -->\n\ta @a.md"),
         *("1. a\n\n    b\nc\n\n    @a.md", "1. a\n> ```\n> @a.md", "- a\n\n> ```\n> @a.md"),
+        *("a\n-\t`see @a.md here`", "a\n-\tb\n-\t`see @a.md here`"),
     ],
 )
 def test_a_lookalike_is_no_import(text):

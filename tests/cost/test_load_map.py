@@ -85,6 +85,14 @@ def test_a_deny_rule_covers_a_linked_rule_by_the_links_path(project):
     assert loads(project) == {".claude/rules/r.md": "never"}
 
 
+def test_only_a_linked_folder_of_rules_is_excluded_by_its_name(project):
+    settings = json.dumps({"claudeMdExcludes": ["**/linked", "**/plain"]})
+    project.write({".claude/settings.json": settings, ".claude/rules/plain/a.md": "A."})
+    project.write({"shared/b.md": "B."}).link(".claude/rules/linked", "../../shared")
+    expected = {".claude/rules/plain/a.md": "start", ".claude/rules/linked/b.md": "never"}
+    assert loads(project) == expected
+
+
 def test_a_linked_file_imports_from_where_it_really_is(project):
     project.write({"docs/real.md": "@b.md", "docs/b.md": "Near.", "b.md": "Far."})
     assert list(loads(project.link("CLAUDE.md", "docs/real.md"))) == ["CLAUDE.md", "docs/b.md"]

@@ -68,6 +68,8 @@ class Reader:
                 rule = Instruction("rule", real_path(path), scope)
                 if obstacle := self._ban(path, scope):
                     self._skip(replace(rule, path=path), obstacle)
+                elif any(self._ban(at, scope) == "excluded" for at in _linked(path, directory)):
+                    self._skip(replace(rule, path=path), "excluded")
                 elif not is_importable(rule.path.name):
                     self._skip(replace(rule, path=path), "linked_type")
                 elif rule.path != path and not self._may_reach(rule):
@@ -158,6 +160,12 @@ class Reader:
             self.problems.append(Problem(path, error.cause, error.line))
             text = trim(source.frontmatter.body)
             return _Content(source, text, obstacle=None if text else "unreadable")
+
+
+def _linked(rule: Path, rules: Path) -> Iterator[Path]:
+    """The folders on the way that lie behind a link. Only those can be excluded by their name."""
+    folders = rule.parents[: len(rule.parts) - len(rules.parts) - 1]
+    return (folder for folder in folders if real_path(folder) != folder)
 
 
 def resolve_import(repository: Repository, importer: Path, target: str) -> Path:
