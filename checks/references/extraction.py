@@ -1,6 +1,7 @@
 """Finds every reference that a Markdown document makes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -21,6 +22,7 @@ _HTML_LINK = re.compile(r"""<(?:a|img|source)\s[^<>]*?\b(?:href|src)=["']([^"'<>
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _MDX_COMMENT = re.compile(r"\s*\{/\*.*\*/\}\s*", re.DOTALL)
 _HTML_TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?>(?![/.]\w)")
+_LABEL = re.compile(r"\[([^][]+)\]")
 _JOINTS = (".", "/", "-", "_")
 _SCOPE_KEY = re.compile(r"(?:paths|globs|applyTo|argument-hint)\s*:")
 
@@ -36,11 +38,12 @@ def markdown_references(source: Source, document: Document) -> Iterator[Referenc
 
 def _written(source: Source, document: Document) -> Iterator[Reference]:
     yield from _in_frontmatter(source, document.frontmatter or "")
+    labels = _used_labels(document)
     for block in document.blocks:
         if block.kind in ("fence", "indented"):
             yield from _in_code(source, block)
         elif block.kind == "definition":
-            if not block.info.startswith("^"):
+            if not block.info.startswith("^") and block.info.lower() in labels:
                 yield Reference(source, block.line, block.text, "link", "prose")
         elif block.kind == "html":
             yield from _in_html(source, block.line, block.text)
@@ -49,6 +52,14 @@ def _written(source: Source, document: Document) -> Iterator[Reference]:
         elif _MAY_REFER.search(block.text or " ".join(block.cells)):
             for spans in document.cell_spans(block):
                 yield from _in_spans(source, document, spans)
+
+
+def _used_labels(document: Document) -> set[str]:
+    """A link definition that nothing uses is shown to no reader."""
+    if not any(block.kind == "definition" for block in document.blocks):
+        return set()
+    counts = Counter(" ".join(label.lower().split()) for label in _LABEL.findall(document.text))
+    return {label for label, count in counts.items() if count > 1}
 
 
 def _in_frontmatter(source: Source, text: str) -> Iterator[Reference]:

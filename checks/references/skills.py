@@ -11,10 +11,13 @@ from checks.references.model import Checked, Reference, is_under
 from checks.references.past import Past
 from checks.references.rules import STALE_SKILL
 from checks.references.wording import wording_of
+from checks.sources.history import UNCOMMITTED, Commit
 from checks.sources.repository import Repository
 
 _DEFINITION = re.compile(r"(?:^|/)(?:skills/(?:.+/)?([^/]+)/SKILL|commands/(.+))\.md$")
 _DECLARED_NAME = re.compile(r"""^name:[ \t]*["']?([\w:-]+)""", re.MULTILINE)
+_SETTINGS = ".claude/settings.json"
+_ENABLED_PLUGIN = re.compile(r'"([\w.-]+@[\w.-]+)"\s*:\s*true')
 _PROGRAM_FILES = ("*.go", "*.java", "*.js", "*.py", "*.rb", "*.rs", "*.ts", "*.tsx")
 # A project that drops its own command of one of these names still has the client's.
 _BUILT_IN = frozenset(
@@ -47,7 +50,14 @@ def check_skills(
         for found, paths in suspects.items()
         if _last_part(found.target) not in declared and found.target not in spoken
     }
-    for found, proof in past.proofs(suspects).items():
+    proofs = past.proofs(suspects)
+    removals = {proof.fate.commit for proof in proofs.values()}
+    handed_over = {commit for commit in removals if _enables_a_plugin(repository, past, commit)}
+    for found, proof in proofs.items():
+        if proof.fate.commit in handed_over:
+            checked.references += 1
+            checked.add_unverified(found)
+            continue
         wording = wording_of(found)
         is_described = wording.says_gone or (proof.is_reworded and wording.hints_gone)
         if not is_described and not wording.says_optional:
@@ -55,6 +65,17 @@ def check_skills(
             problem = "is no longer a skill or command"
             finding = found.finding(STALE_SKILL, problem, evidence=str(proof))
             checked.findings.append(finding.model_copy(update={"target": found.target[1:]}))
+
+
+def _enables_a_plugin(repository: Repository, past: Past, commit: Commit) -> bool:
+    """Such a change may swap its own commands for the plugin's, which answer to the same names."""
+    before, after = (commit.before, _SETTINGS), (commit.name, _SETTINGS)
+    texts = past.history.texts({before, after}) if past.history else {}
+    if commit is UNCOMMITTED:
+        with suppress(Unreadable):
+            texts[after] = repository.text(_SETTINGS)
+    old, new = (set(_ENABLED_PLUGIN.findall(texts.get(at, ""))) for at in (before, after))
+    return bool(new - old)
 
 
 def _last_part(name: str) -> str:

@@ -28,6 +28,8 @@ INVENTED = "\n\nAlso `app/one.rb`, `app/two.rb` and `app/three.rb`."
         (SKILL, "src/db.ts", "Name a module, such as `src/db.ts`.", False),
         (SKILL, "src/db.ts", "For an example, see `src/db.ts`.", True),
         (RULE, "tasks/all.json", '```js\nconst fallback = "tasks/all.json";\n```', False),
+        (RULE, "web/components/hooks/a.ts", "Memoize components/hooks by hand.", False),
+        (RULE, "web/components/hooks/a.ts", "Memoize `components/hooks` by hand.", True),
         (RULE, "src/db.ts", "Queries were kept in `src/db.ts`.", False),
         (RULE, "src/db.ts", "Queries are kept in `src/db.ts`.", True),
         (RULE, "src/db.py", "Saved as `db.py`, it runs.", False),

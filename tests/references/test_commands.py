@@ -87,6 +87,21 @@ def test_a_removed_skill(after_removing, stale):
     assert stale(project) == [("stale-skill", "ship")]
 
 
+@pytest.mark.parametrize("is_committed", [True, False])
+@pytest.mark.parametrize(("plugin", "is_stale"), [("new@shop", False), ("old@shop", True)])
+def test_a_command_may_have_moved_to_a_plugin(project, stale, plugin, is_stale, is_committed):
+    def enabling(name):
+        return {".claude/settings.json": json.dumps({"enabledPlugins": {name: True}})}
+
+    project.commit(
+        {"CLAUDE.md": "Use `/ship`.", ".claude/commands/ship.md": "Go."} | enabling("old@shop")
+    )
+    project.write(enabling(plugin)).git("rm", "-q", ".claude/commands/ship.md")
+    if is_committed:
+        project.commit()
+    assert len(stale(project)) == is_stale
+
+
 def test_a_name_that_the_projects_own_program_answers_to(after_removing, stale):
     text = "Send `/sync` to the bot.\n\n```sh\ncurl -X POST /ship\n```"
     removed = ".claude/commands/sync.md .claude/commands/ship.md"

@@ -102,6 +102,7 @@ def test_a_broken_link_needs_no_history(folder, stale, text, target):
         "Example: [schema](db/schema.sql)",
         "```markdown\n[faq](docs/faq.md)\n```",
         "[built](out/index.html)",
+        "[unused]: docs/guide.md",
     ],
 )
 def test_links_that_are_not_ours_to_check(folder, stale, text):
@@ -170,3 +171,8 @@ def test_a_site_may_write_a_hyphen_for_punctuation(folder, stale):
 def test_a_site_may_generate_a_pages_headings(folder, stale, page, is_stale):
     folder.write({"CLAUDE.md": "[a](docs/api.md#shop.cart)", "docs/api.md": page})
     assert len(stale(folder)) == is_stale
+
+
+def test_a_route_of_the_site_is_no_removed_folder(after_removing, stale):
+    project = after_removing("guides/a.md", "[a](/guides) [b](/guides/a.md)", "site/index.mdx")
+    assert stale(project, "site/index.mdx") == [("broken-link", "/guides/a.md")]
