@@ -31,7 +31,7 @@ def anchors_of(document: Document, *, on_site: bool) -> set[str]:
     seen: Counter[str] = Counter()
     anchors = {"", "top"}
     for title in titles:
-        anchor = base = _slug(html.unescape(title))
+        anchor = base = slug(html.unescape(title))
         while anchor in seen:
             seen[base] += 1
             anchor = f"{base}-{seen[base]}"
@@ -56,6 +56,6 @@ def _title(document: Document, heading: Block) -> str:
     return text
 
 
-def _slug(title: str) -> str:
+def slug(title: str) -> str:
     kept = (c for c in title.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
     return "".join(kept).replace(" ", "-")

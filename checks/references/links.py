@@ -10,7 +10,7 @@ from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.rules import Rule
 from checks.references import rules
-from checks.references.anchors import anchors_of, is_filled_in
+from checks.references.anchors import anchors_of, is_filled_in, slug
 from checks.references.index import joined, relative
 from checks.references.model import Checked, Reference, Source, parent
 from checks.references.past import Past
@@ -78,7 +78,11 @@ class LinkCheck:
             self._checked.add_unverified(link)
         else:
             evidence = f"No heading or anchor in {path} gives that name."
-            self._report(link, rules.BROKEN_ANCHOR, "leads to no heading", evidence=evidence)
+            is_misspelled = slug(anchor) in anchors - {""}
+            fix = f"Write the anchor as `#{slug(anchor)}`." if is_misspelled else None
+            self._report(
+                link, rules.BROKEN_ANCHOR, "leads to no heading", evidence=evidence, fix=fix
+            )
 
     def _anchors_in(self, path: str) -> set[str] | None:
         if path not in self._anchors:

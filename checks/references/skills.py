@@ -63,7 +63,8 @@ def check_skills(
         if not is_described and not wording.says_optional:
             checked.references += 1
             problem = "is no longer a skill or command"
-            finding = found.finding(STALE_SKILL, problem, evidence=str(proof))
+            fix = _fix(found, proof.fate.moved_to)
+            finding = found.finding(STALE_SKILL, problem, evidence=str(proof), fix=fix)
             checked.findings.append(finding.model_copy(update={"target": found.target[1:]}))
 
 
@@ -76,6 +77,12 @@ def _enables_a_plugin(repository: Repository, past: Past, commit: Commit) -> boo
             texts[after] = repository.text(_SETTINGS)
     old, new = (set(_ENABLED_PLUGIN.findall(texts.get(at, ""))) for at in (before, after))
     return bool(new - old)
+
+
+def _fix(found: Reference, destination: str | None) -> str | None:
+    namespace = found.target.removesuffix(_last_part(found.target))
+    names = _by_name([destination]) if destination else {}
+    return next((f"Write `{namespace}{name}` instead." for name in names), None)
 
 
 def _last_part(name: str) -> str:

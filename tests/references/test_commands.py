@@ -102,6 +102,13 @@ def test_a_command_may_have_moved_to_a_plugin(project, stale, plugin, is_stale, 
     assert len(stale(project)) == is_stale
 
 
+def test_a_renamed_skill_is_given_its_new_name(project):
+    project.commit({"CLAUDE.md": "Use `/ship-it`.", ".claude/skills/ship-it/SKILL.md": "Go."})
+    project.git("mv", ".claude/skills/ship-it", ".claude/skills/ship_it")
+    [finding] = project.record("refs")["findings"]
+    assert finding["fix"] == "Write `/ship_it` instead."
+
+
 def test_a_name_that_the_projects_own_program_answers_to(after_removing, stale):
     text = "Send `/sync` to the bot.\n\n```sh\ncurl -X POST /ship\n```"
     removed = ".claude/commands/sync.md .claude/commands/ship.md"

@@ -176,3 +176,9 @@ def test_a_site_may_generate_a_pages_headings(folder, stale, page, is_stale):
 def test_a_route_of_the_site_is_no_removed_folder(after_removing, stale):
     project = after_removing("guides/a.md", "[a](/guides) [b](/guides/a.md)", "site/index.mdx")
     assert stale(project, "site/index.mdx") == [("broken-link", "/guides/a.md")]
+
+
+def test_an_anchor_that_kept_its_punctuation_is_given_its_spelling(folder):
+    folder.write({"CLAUDE.md": "# Step 1: Plan\n[a](#step-1:-plan)\n[b](#step-2:-ship)\n"})
+    fixes = [finding.get("fix") for finding in folder.record("refs")["findings"]]
+    assert fixes == ["Write the anchor as `#step-1-plan`.", None]
