@@ -22,7 +22,8 @@ from checks.sources.repository import Repository
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|~|www\.|[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
 _NOT_A_HEADING = re.compile(r"L\d+.*|:~:.*|readme")
 _SITE_FOLDER = re.compile(r"(?:^|/)(?:docs?|documentation|(?:web)?site)/")
-_ROUTE = re.compile(r"/[^.]*")
+_SITE_PAGE = re.compile(rf"\.mdx$|{_SITE_FOLDER.pattern}(?:src/)?content/")
+_ROUTE = re.compile(r"(?:\.{0,2}/)+[^.]*")
 _MIN_SITE_ROUTES = 3
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx")
 
@@ -129,7 +130,9 @@ class LinkCheck:
             problem = "differs in case from its target"
             evidence, fix = f"The path is {spelled}.", _link_fix(link, spelled)
             self._report(link, rules.LINK_CASE_MISMATCH, problem, evidence=evidence, fix=fix)
-        elif self._is_page(places[0]) or (source.path.endswith(".mdx") and _ROUTE.fullmatch(path)):
+        elif self._is_page(places[0]) or (
+            _SITE_PAGE.search(source.path) and _ROUTE.fullmatch(path)
+        ):
             return
         elif found := next(self._present.anchored(path, other_bases), None):
             if source.may_mean(found) and not (source.is_template or wording_of(link).says_example):

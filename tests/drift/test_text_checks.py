@@ -148,6 +148,7 @@ def test_records_of_past_work_are_left_as_they_were_written(project, run):
         "See `src/old.py`.\n",
     )
     files |= dict.fromkeys(["docs/changelog/v1.md", ".changeset/a.md"], "[a](gone.md)")
+    files |= dict.fromkeys(["todos/a.md", "docs/done/a.md", "ISSUES.md"], "See `src/old.py`.")
     files |= {"notes/2026-01-02/a.md": "[a](gone.md)", "plans/a.md": "[a](PRPs/a.md)\n[b](b.md)"}
     project.commit(files | {"src/old.py": "a\n", "src/kept.py": ""})
     project.git("rm", "-q", "src/old.py")

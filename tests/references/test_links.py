@@ -182,3 +182,9 @@ def test_an_anchor_that_kept_its_punctuation_is_given_its_spelling(folder):
     folder.write({"CLAUDE.md": "# Step 1: Plan\n[a](#step-1:-plan)\n[b](#step-2:-ship)\n"})
     fixes = [finding.get("fix") for finding in folder.record("refs")["findings"]]
     assert fixes == ["Write the anchor as `#step-1-plan`.", None]
+
+
+def test_a_sites_content_links_by_route(folder, stale):
+    folder.write(dict.fromkeys(["website/content/1.start.md", "notes/a.md"], "[a](../tools/vite)"))
+    assert stale(folder, "website/content/1.start.md") == []
+    assert stale(folder, "notes/a.md") == [("broken-link", "../tools/vite")]

@@ -23,8 +23,9 @@ _PATH = re.compile(r"@?([^#?:]*)")
 _FROZEN = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?:^|/)(?:archived?/|ARCHIVED[-_])")
 _RECORD = re.compile(
     r"(?:^|/)\.?(?:plans?|planning|history|specs|rfcs?|adrs?|prps|decisions|proposals"
-    r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents|releases)/"
-    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?|handoff)[_.-][^/]*$"
+    r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents|releases"
+    r"|todos?|done)/"
+    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?|issues|handoff)[_.-][^/]*$"
     f"|{_FROZEN.pattern}",
     re.IGNORECASE,
 )
