@@ -17,7 +17,7 @@ _TAG_WITH_UNDERSCORE = re.compile(r"^[ \t>]*</?[A-Za-z][A-Za-z0-9-]*_[\w-]*", re
 _MARKER_WITH_TAB = re.compile(r"^([ >]*(?:[-*+]|\d+[.)]))\t", re.MULTILINE)
 _ENDS_ITEM = re.compile(r"<[A-Za-z].*>|---")
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)])(?:\s|$)")
-_MAX_PASSES = 3
+_MAX_PASSES = 4
 _COMMENT_AT_MARGIN = re.compile(r"(?:^|[\r\n]) {0,3}<!--")
 
 
@@ -45,10 +45,9 @@ def client_view(body: str) -> View:
     document = Document(text, frontmatter=False)
     numbers = list(range(1, len(document.lines) + 1))
     for _ in range(_MAX_PASSES):
-        prefixes = dict.fromkeys(_indented_html(document), "    ")
-        prefixes |= {at: "    " for at in _after_paragraphs(document) if numbers[at - 1] in tabbed}
-        prefixes |= _item_continuations(document)
-        prefixes |= dict.fromkeys((*_list_endings(document), *_quote_endings(document)), "\n")
+        # What is no list must be known before asking where lists end.
+        no_lists = [at for at in _after_paragraphs(document) if numbers[at - 1] in tabbed]
+        prefixes = dict.fromkeys(no_lists, "    ") or _respellings(document)
         if not prefixes:
             break
         lines = [prefixes.get(at, "") + line for at, line in enumerate(document.lines, 1)]
@@ -86,6 +85,13 @@ def without_comments(body: str) -> str:
     return "".join(lines)
 
 
+def _respellings(document: Document) -> dict[int, str]:
+    """What to put before a line, by its number."""
+    prefixes = dict.fromkeys(_indented_html(document), "    ")
+    prefixes |= _item_continuations(document)
+    return prefixes | dict.fromkeys((*_list_endings(document), *_quote_endings(document)), "\n")
+
+
 def _indented_html(document: Document) -> Iterator[int]:
     """HTML ends a paragraph in the client only from the margin."""
     for before, block in pairwise(document.blocks):
@@ -104,8 +110,11 @@ def _after_paragraphs(document: Document) -> Iterator[int]:
 
 
 def _list_endings(document: Document) -> Iterator[int]:
-    """In the client, a line at the margin stays in an item only as text before its first gap."""
-    gaps, has_gap = [], False
+    """In the client, a line at the margin stays in an item only as text before its first gap.
+
+    What follows an ending is read afresh, so it gives no second one before the next gap.
+    """
+    gaps, has_gap, last = [], False, 0
     for line in document.lines:
         has_gap = not line.strip() or (has_gap and not _ITEM.match(line))
         gaps.append(has_gap)
@@ -115,7 +124,9 @@ def _list_endings(document: Document) -> Iterator[int]:
             is_text = block.kind in ("paragraph", "heading", "definition") and goes_on
             stays = is_text and not gaps[number - 1] and not _ENDS_ITEM.match(line)
             if line[:1].strip() and not _ITEM.match(line) and not stays:
-                yield number
+                if not last or not all(map(str.strip, document.lines[last : number - 1])):
+                    yield number
+                last = number
                 break
 
 

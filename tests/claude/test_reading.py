@@ -21,6 +21,7 @@ def targets(text):
         *("- a\nb\n===\n\n   `see @a.md here`", "- a\n> b\n\n    @a.md", "- a\n> ```\n> @a.md"),
         *("- a\n  - b\n> ```\n> @a.md", "- a\n  <!-- c -->\n> ```\n> @a.md"),
         *("-\ta\n\n  `see @a.md here`", "- a\n  <!-- c -->\nb\n\n    @a.md"),
+        *("a\n-\tb\n<rules>\n- @a.md", "- a\n<rules>\nb\n</rules>\n<pre>\n\n@a.md\n</pre>"),
         *("a\n- `see @a.md here`", "a\n-\t@a.md", "a\n-\tb\n- `see @a.md here`"),
     ],
 )
