@@ -16,7 +16,7 @@ _MIN_PATHS = 3
 _MIN_RESOLVED_SHARE = 0.7
 _MAX_INVENTED_SHARE = 1 / 3
 _INPUT_SUFFIXES = (".txt", ".in", ".csv", ".jsonl", ".pdf")
-_EITHER_WORD = re.compile(r"[A-Za-z]+/[A-Za-z]+")
+_TWO_PLURALS = re.compile(r"[A-Za-z]+s/[A-Za-z]+s")
 _TOOL_FOLDER = re.compile(r"\.(?!github/)\w+/")
 _COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w+\.\w|/.+/")
 
@@ -90,8 +90,8 @@ def _suits_any_project(found: Mention, proof: Proof) -> bool:
 
 def _is_tail_enough(found: Mention, proof: Proof, footing: Footing) -> bool:
     source, fate = found.source, proof.fate
-    if found.setting == "prose" and _EITHER_WORD.fullmatch(found.target):
-        return False
+    if found.setting == "prose" and _TWO_PLURALS.fullmatch(found.target):
+        return False  # The slash means "and".
     if source.skill is not None and is_under(fate.path, source.skill):
         return True
     if source.skill is not None and source.bundle is not None:

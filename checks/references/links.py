@@ -180,9 +180,8 @@ class LinkCheck:
         if source.bundle is not None and (is_stand_in(path) or re.match(r"\.\w", path)):
             return True
         wording = wording_of(reference)
-        return wording.says_example or (
-            wording.hints_example and not self._present.has(parent(place))
-        )
+        is_hinted = wording.hints_example and not self._present.has(parent(place))
+        return wording.says_example or wording.says_optional or is_hinted
 
     def _report(self, reference: Reference, rule: Rule, problem: str, **fields: str | None) -> None:
         self._checked.findings.append(reference.finding(rule, problem, **fields))

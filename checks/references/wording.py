@@ -73,13 +73,13 @@ _OPTIONAL = _pattern(r"""
     \b(?:if|when|whether|unless|where)\b(?:[^;,]|,(?= (?:code|or|and|,))){0,60}
         \b(?:exists?|present|found|missing|absent)\b
     |\bif (?:any|available|configured|defined|there is)\b|\(optional\)
-    |\[ -[def] |\btest -[def]\b|如果.*存在""")
+    |\bcreate\b[^;|]{0,20} if (?:needed|necessary)\b|\[ -[def] |\btest -[def]\b|如果.*存在""")
 _OPTIONAL_NEARBY = _pattern(r"""
     \b(?:if|optional(?:ly)?|falls? ?back|look(?:s|ing)? for|check (?:for|whether)|planned|future
         |not yet|todo|would|could|might|upstream|repo(?:sitory)?|branch)\b""")
 _EXAMPLE = _pattern(r"""
     \b(?:e\.g|eg|examples?|for instance|such as|like|say|suppose|imagine|sample
-        |hypothetical|naming)\b
+        |hypothetical|naming|prefixed)\b
     |\b(?:good|bad|wrong|correct|incorrect)\W*:|[❌✗]|例如|示例|比如""")
 _READ = _pattern(r"\b(?:see|read|load|consult|refer to|reference)(?: also| the| file)*:?$")
 

@@ -128,6 +128,13 @@ def test_a_manual_may_name_a_removed_file_without_its_folder(
     assert status(run("xrefs", {})) == expected
 
 
+def test_a_packages_manual_does_not_mean_the_roots_data_file(project, run):
+    files = dict.fromkeys(["README.md", "apps/editor/README.md"], "It reads `workspace.json`.")
+    project.commit(files | {"workspace.json": "{}"})
+    project.git("rm", "-q", "workspace.json")
+    assert found(run("xrefs", {})) == [("P2", "README.md", 1)]
+
+
 def test_a_line_with_the_old_and_the_new_name_is_about_the_renaming(project, run):
     text = "Spell `src/a-b.ts` as `aB.ts`.\n\nStart in `src/a-b.ts`.\n"
     project.commit({"src/a-b.ts": "export {}\n", "docs/guide.md": text})
@@ -149,6 +156,7 @@ def test_records_of_past_work_are_left_as_they_were_written(project, run):
     )
     files |= dict.fromkeys(["docs/changelog/v1.md", ".changeset/a.md"], "[a](gone.md)")
     files |= dict.fromkeys(["todos/a.md", "docs/done/a.md", "ISSUES.md"], "See `src/old.py`.")
+    files |= dict.fromkeys(["critique/a.md", "docs/a.report.md"], "See `src/old.py`.")
     files |= {"notes/2026-01-02/a.md": "[a](gone.md)", "plans/a.md": "[a](PRPs/a.md)\n[b](b.md)"}
     project.commit(files | {"src/old.py": "a\n", "src/kept.py": ""})
     project.git("rm", "-q", "src/old.py")

@@ -103,6 +103,8 @@ def test_a_broken_link_needs_no_history(folder, stale, text, target):
         "```markdown\n[faq](docs/faq.md)\n```",
         "[built](out/index.html)",
         "[unused]: docs/guide.md",
+        "File it in [features](docs/features/) (create the folder if needed).",
+        "Read [notes](docs/notes.md) if it exists.",
     ],
 )
 def test_links_that_are_not_ours_to_check(folder, stale, text):

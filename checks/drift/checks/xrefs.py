@@ -24,8 +24,8 @@ _FROZEN = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?:^|/)(?:archived?/|ARCHI
 _RECORD = re.compile(
     r"(?:^|/)\.?(?:plans?|planning|history|specs|rfcs?|adrs?|prps|decisions|proposals"
     r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents|releases"
-    r"|todos?|done)/"
-    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?|issues|handoff)[_.-][^/]*$"
+    r"|todos?|done|tickets|reviews?|critiques?|analys[ie]s|audits)/"
+    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?|issues|handoff|report)[_.-][^/]*$"
     f"|{_FROZEN.pattern}",
     re.IGNORECASE,
 )
@@ -96,10 +96,11 @@ def _is_proved(checkout: Checkout, finding: ReferenceFinding) -> bool:
         return False  # Plans name the files of their day, and manuals those of their readers.
     if _names_successor(checkout, finding) or _DONE_TASK.match(_line(checkout, finding)):
         return False
-    if finding.rule != STALE_PATH.id or _base(checkout, finding) is not None:
+    tail, base = _written(finding), _base(checkout, finding)
+    is_roots_by_chance = base == "" and "/" not in tail and finding.path.count("/") > 1
+    if finding.rule != STALE_PATH.id or (base is not None and not is_roots_by_chance):
         return True
     # Only the end of a removed path is named. Every project has a `requirements.txt` of its own.
-    tail = _written(finding)
     return is_markdown(tail) or (is_source_code(tail) and ".config." not in tail)
 
 
