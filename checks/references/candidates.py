@@ -22,6 +22,7 @@ _CONVENTIONAL = re.compile(
     """,
     re.VERBOSE,
 )
+_ENTRY_POINT = re.compile(r"index\.[jt]sx?|__init__\.py|mod\.rs")
 _USUAL_DOCUMENT = re.compile(
     r"(?:\./|\.claude/)?(?:CLAUDE|AGENTS?|GEMINI|README|CHANGELOG|CONTRIBUTING)\.md"
 )
@@ -52,7 +53,7 @@ def displaced_paths(found: Mention, present: Present, past: Past) -> list[str]:
     if not (is_located or found.setting == "value") or found.setting == "code":
         return []
     paths = _plausible(found, _anchored(found, past), past)
-    if paths and _is_in_every_package(found, present):
+    if paths and (_is_in_every_package(found, present) or _is_under_declared_base(found, present)):
         return []
     return [path for path in paths if not _is_still_its_tail(found, path, past)]
 
@@ -61,6 +62,12 @@ def _is_in_every_package(found: Mention, present: Present) -> bool:
     """A skill or command says `src/lib.rs` of whichever package it works on."""
     holders = islice(present.tails(found.readings[0]), _MANY_PACKAGES)
     return not found.source.is_standing and len(list(holders)) == _MANY_PACKAGES
+
+
+def _is_under_declared_base(found: Mention, present: Present) -> bool:
+    source = found.source
+    paths = (f"{base}/{found.readings[0]}" for base in source.declared_bases)
+    return any(present.resolves(path, source.bases) for path in paths)
 
 
 def _is_still_its_tail(found: Mention, path: str, past: Past) -> bool:
@@ -104,6 +111,8 @@ def _is_in_former_sample(found: Mention, path: str, present: Present) -> bool:
 def _plausible(found: Mention, paths: Iterable[str], past: Past) -> list[str]:
     source, name = found.source, found.readings[-1]
     if found.setting != "value" and _CONVENTIONAL.fullmatch(name):
+        return []
+    if found.setting != "tree" and _ENTRY_POINT.fullmatch(name):
         return []
     if not source.is_standing and _USUAL_DOCUMENT.fullmatch(name):
         return []

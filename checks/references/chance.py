@@ -17,6 +17,9 @@ _MIN_RESOLVED_SHARE = 0.7
 _MAX_INVENTED_SHARE = 1 / 3
 _INPUT_SUFFIXES = (".txt", ".in", ".csv", ".jsonl", ".pdf")
 _TWO_PLURALS = re.compile(r"[A-Za-z]+s/[A-Za-z]+s")
+_TO_BE_COPIED = re.compile(
+    r"\.(?:example|sample|template|dist)$|(?:^|[/.])(?:example|sample)\.[^/]*$"
+)
 _TOOL_FOLDER = re.compile(r"\.(?!github/)\w+/")
 _COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w+\.\w|/.+/")
 
@@ -61,6 +64,8 @@ def is_chance(found: Mention, wording: Wording, proof: Proof, footing: Footing) 
         return True
     if found.is_bare and wording.says_example and fate.destination is None:
         return True  # It shows how to name a file.
+    if _TO_BE_COPIED.search(fate.destination or "") and not _TO_BE_COPIED.search(fate.path):
+        return True  # Each user now makes the file from a sample.
     if fate.is_uncommitted:
         return False
     if _is_illustration(found, wording, proof):

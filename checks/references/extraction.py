@@ -23,6 +23,8 @@ _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _MDX_COMMENT = re.compile(r"\s*\{/\*.*\*/\}\s*", re.DOTALL)
 _HTML_TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?>(?![/.]\w)")
 _LABEL = re.compile(r"\[([^][]+)\]")
+_CREDITS_MARKER = "ALL-CONTRIBUTORS-LIST"
+"""That tool's table hangs its tooltips on links that lead nowhere."""
 _JOINTS = (".", "/", "-", "_")
 _SCOPE_KEY = re.compile(r"(?:paths|globs|applyTo|argument-hint)\s*:")
 
@@ -39,6 +41,7 @@ def markdown_references(source: Source, document: Document) -> Iterator[Referenc
 def _written(source: Source, document: Document) -> Iterator[Reference]:
     yield from _in_frontmatter(source, document.frontmatter or "")
     labels = _used_labels(document)
+    has_credits = _CREDITS_MARKER in document.text
     for block in document.blocks:
         if block.kind in ("fence", "indented"):
             yield from _in_code(source, block)
@@ -46,7 +49,8 @@ def _written(source: Source, document: Document) -> Iterator[Reference]:
             if not block.info.startswith("^") and block.info.lower() in labels:
                 yield Reference(source, block.line, block.text, "link", "prose")
         elif block.kind == "html":
-            yield from _in_html(source, block.line, block.text)
+            found = _in_html(source, block.line, block.text)
+            yield from (at for at in found if not (has_credits and at.target.startswith("#")))
         elif _MDX_COMMENT.fullmatch(block.text):
             continue
         elif _MAY_REFER.search(block.text or " ".join(block.cells)):

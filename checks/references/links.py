@@ -181,7 +181,7 @@ class LinkCheck:
             return True
         wording = wording_of(reference)
         is_hinted = wording.hints_example and not self._present.has(parent(place))
-        return wording.says_example or wording.says_optional or is_hinted
+        return wording.says_example or wording.says_optional or wording.is_quoted or is_hinted
 
     def _report(self, reference: Reference, rule: Rule, problem: str, **fields: str | None) -> None:
         self._checked.findings.append(reference.finding(rule, problem, **fields))

@@ -19,6 +19,10 @@ Setting = Literal["prose", "span", "tree", "shell", "text", "code", "value"]
 
 _MAX_TARGET_CHARS = 300
 _TWINS = {"AGENTS.md": "CLAUDE.md", "CLAUDE.md": "AGENTS.md"}
+_DECLARED_BASE = re.compile(
+    r"\b(?:(?:inside|within|under|in|from) `([\w./-]+)`[*)]*:[* ]*$|relative to `([\w./-]+)`)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _BUNDLE_PART = re.compile(r"(?:skills|commands|agents|hooks|references?|scripts)/")
 
 
@@ -88,6 +92,12 @@ class Source:
     def sample_lines(self) -> set[int]:
         """Those meant to be inside a fence, whatever Markdown makes of them."""
         return set(chain.from_iterable(tangled_samples(self.document) if self.document else ()))
+
+    @cached_property
+    def declared_bases(self) -> list[str]:
+        """The directories from which it says that paths are spelled, as in "Inside `app/`:"."""
+        found = _DECLARED_BASE.finditer(self.document.text) if self.document else ()
+        return [(named[1] or named[2]).rstrip("/") for named in found]
 
     @cached_property
     def directories(self) -> list[str]:

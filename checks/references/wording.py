@@ -81,6 +81,7 @@ _EXAMPLE = _pattern(r"""
     \b(?:e\.g|eg|examples?|for instance|such as|like|say|suppose|imagine|sample
         |hypothetical|naming|prefixed)\b
     |\b(?:good|bad|wrong|correct|incorrect)\W*:|[❌✗]|例如|示例|比如""")
+_OPEN_QUOTATION = _pattern(r': "\w[^"]*$')
 _READ = _pattern(r"\b(?:see|read|load|consult|refer to|reference)(?: also| the| file)*:?$")
 
 
@@ -129,6 +130,11 @@ class Wording:
     @property
     def says_read(self) -> bool:
         return bool(_READ.search(self.before))
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether it stands in words that are to be written somewhere else."""
+        return bool(_OPEN_QUOTATION.search(self.before))
 
     @property
     def is_caption(self) -> bool:

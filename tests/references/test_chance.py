@@ -33,6 +33,8 @@ INVENTED = "\n\nAlso `app/one.rb`, `app/two.rb` and `app/three.rb`."
         (RULE, "notes/shop/a.md", "Use the tools prefixed `shop/`.", False),
         (RULE, "notes/shop/a.md", "Use the notes in `shop/`.", True),
         (RULE, "kit/workflow/git/a.md", "It ships workflow/git too.", True),
+        (RULE, "lint/index.js", "Export through `index.js` files.", False),
+        (RULE, "lint/index.js", "Export through `lint/index.js`.", True),
         (RULE, "src/db.ts", "Queries were kept in `src/db.ts`.", False),
         (RULE, "src/db.ts", "Queries are kept in `src/db.ts`.", True),
         (RULE, "src/db.py", "Saved as `db.py`, it runs.", False),
@@ -144,3 +146,26 @@ def test_a_manual_describes_its_readers_hidden_folder(after_removing, stale, fol
     text = f"Commands are read from `{folder_name}/commands/*.md`."
     project = after_removing(f"{folder_name}/commands/ship.md", text, "USE.md")
     assert len(stale(project, "--all")) == is_stale
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_stale"),
+    [
+        ("Inside `apps/web/`:", False),
+        ("Paths are relative to `apps/web`.", False),
+        ("See `apps/web/`.", True),
+    ],
+)
+def test_a_document_may_say_where_its_paths_start(project, stale, lead, is_stale):
+    line = "- Start in `src/main.ts`.\n"
+    project.commit({"CLAUDE.md": line, "src/main.ts": "export {}\n", "apps/web/a.ts": ""})
+    project.git("mv", "src", "apps/web/src")
+    project.commit({"CLAUDE.md": f"{lead}\n\n{line}"})
+    assert len(stale(project)) == is_stale
+
+
+@pytest.mark.parametrize(("name", "is_stale"), [("example.shop.toml", False), ("store.toml", True)])
+def test_a_file_that_became_a_sample_is_now_each_users_own(project, stale, name, is_stale):
+    project.commit({"CLAUDE.md": "Settings come from `shop.toml`.", "shop.toml": "a = 1\n"})
+    project.git("mv", "shop.toml", name)
+    assert len(stale(project)) == is_stale
