@@ -29,7 +29,9 @@ _SAMPLE_DIRECTORY = re.compile(
     r"|goldens?|node_modules|i18n|locales?|translations|changelogs?|\.changeset)/",
     re.IGNORECASE,
 )
-_SAMPLE_NAME = re.compile(r"_template|.*\.template$|CHANGELOG|HISTORY|CHANGES|RELEASE.NOTES")
+_SAMPLE_NAME = re.compile(
+    r"_template|.*\.template$|CHANGELOG|[Cc]hangelog\.|HISTORY|CHANGES|RELEASE.NOTES"
+)
 _TEST_DATA = re.compile(r"(?:^|/)_*tests?_*/(?!(?:.*/)?(?:README|AGENTS|CLAUDE|SKILL)\.md$)")
 _SELF_DESCRIBING_DIRECTORY = re.compile(r"(?:^|/)bridge-(?:audit|leak-check)/")
 _BINARY_PROBE_BYTES = 8_000

@@ -26,6 +26,11 @@ def relative(path: str, directory: str) -> str:
     return posixpath.relpath(f"/{path}", f"/{directory}")
 
 
+def without_climb(path: str) -> str:
+    """Without the `/`, `./` or `../` that it starts with."""
+    return re.sub(r"^(?:\.{0,2}/)+", "", path)
+
+
 def is_glob(path: str) -> bool:
     return _WILDCARD.search(path) is not None
 
@@ -53,7 +58,7 @@ class PathIndex:
 
     def tails(self, path: str) -> Iterator[str]:
         """What ends with this path."""
-        tail = re.sub(r"^(?:\.\.?/)+", "", path)
+        tail = without_climb(path)
         literal = literal_part(tail)
         for start in self._by_name.get(literal.rpartition("/")[2], ()):
             if start == literal or start.endswith("/" + literal):

@@ -30,8 +30,9 @@ _DIRECTORY_FLAGS = frozenset(
     {"-C", "--dir", "--prefix", "--cwd", "--directory", "-d", "--working-directory"}
 )
 _PACKAGE_FLAGS = frozenset({"--filter", "-F", "--workspace"})
+_EVERY_PACKAGE_FLAGS = frozenset({"-r", "--recursive", "-ws", "--workspaces"})
 _OTHER_MANIFEST_FLAGS = frozenset({"-f", "--file", "--justfile", "-t", "--taskfile", "-g"})
-_HARMLESS_FLAGS = re.compile(r"-[rsw]|-j\d*|--(?:silent|recursive|parallel|workspaces|bun)|--.+=.*")
+_HARMLESS_FLAGS = re.compile(r"-[rsw]|-j\d*|--(?:silent|parallel|bun)|--.+=.*")
 
 
 @dataclass
@@ -85,6 +86,8 @@ def _parse(runner: str, words: list[Word], directory: str) -> _Arguments | None:
             arguments.directory = posixpath.join(directory, value or next(texts, "$"))
         elif flag in _PACKAGE_FLAGS or (runner, flag) in (("npm", "-w"), ("yarn", "workspace")):
             arguments.package = value or next(texts, "$")
+        elif flag in _EVERY_PACKAGE_FLAGS and runner in PACKAGE_RUNNERS:
+            arguments.directory = ""
         elif flag in _OTHER_MANIFEST_FLAGS or flag == "--if-present":
             return None
         elif not text.startswith("-"):

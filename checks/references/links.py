@@ -9,9 +9,9 @@ from checks.claude.imports import looks_like_path
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.rules import Rule
-from checks.references import rules
+from checks.references import rules, sites
 from checks.references.anchors import anchors_of, is_filled_in, slug
-from checks.references.index import joined, relative
+from checks.references.index import joined, relative, without_climb
 from checks.references.model import Checked, Reference, Source, parent
 from checks.references.past import Past
 from checks.references.present import Present
@@ -21,11 +21,7 @@ from checks.sources.repository import Repository
 
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|~|www\.|[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
 _NOT_A_HEADING = re.compile(r"L\d+.*|:~:.*|readme")
-_SITE_FOLDER = re.compile(r"(?:^|/)(?:docs?|documentation|(?:web)?site)/")
-_SITE_PAGE = re.compile(rf"\.mdx$|{_SITE_FOLDER.pattern}(?:src/)?content/")
-_ROUTE = re.compile(r"(?:\.{0,2}/)+[^.]*")
 _MIN_SITE_ROUTES = 3
-_PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx")
 
 
 class LinkCheck:
@@ -44,7 +40,9 @@ class LinkCheck:
                 resolved[reference] = found
             elif places and (reference.kind == "link" or self._is_meant_as_import(reference)):
                 missing[reference] = places
-        self._routes.update(link.source for link in missing if self._is_route(link))
+        self._routes.update(
+            link.source for link in missing if sites.reads_as_route(_path_of(link), self._present)
+        )
         for reference, path in resolved.items():
             self._checked.references += 1
             self._check_anchor(reference, path)
@@ -54,14 +52,6 @@ class LinkCheck:
                 self._checked.references += 1
                 report = self._report_link if reference.kind == "link" else self._report_import
                 report(reference, places)
-
-    def _is_route(self, link: Reference) -> bool:
-        """Whether a link that leads nowhere reads as an address on a web site."""
-        path = _path_of(link)
-        if not has_extension(path) and not path.endswith("/"):
-            return True
-        top, slash, _ = path[1:].partition("/")
-        return link.target.startswith("/") and bool(slash) and not self._present.has(top)
 
     def _is_displaced(self, source: Source) -> bool:
         """Whether its links are for another place: it is a template, or a saved web page."""
@@ -91,7 +81,7 @@ class LinkCheck:
             try:
                 if path in self._present.files:
                     document = self._repository.document(path)
-                    on_site = "mkdocs.yml" in self._present or bool(_SITE_FOLDER.search(path))
+                    on_site = sites.may_be_on_site(path, self._present)
                     if not (on_site and is_filled_in(document)):
                         self._anchors[path] = anchors_of(document, on_site=on_site)
             except Unreadable as error:
@@ -122,19 +112,17 @@ class LinkCheck:
             self._report_absent(reference, rules.STALE_IMPORT, problem, places)
 
     def _report_link(self, link: Reference, places: Sequence[str]) -> None:
-        source, path = link.source, _path_of(link)
+        source, path, present = link.source, _path_of(link), self._present
         other_bases = [""] if source.skill is None else [source.skill, ""]
         if link.target.startswith("mdc:"):
             path, other_bases = path.removeprefix("/"), source.directories
-        if spelled := self._present.in_other_case(places[0]):
+        if spelled := present.in_other_case(places[0]):
             problem = "differs in case from its target"
             evidence, fix = f"The path is {spelled}.", _link_fix(link, spelled)
             self._report(link, rules.LINK_CASE_MISMATCH, problem, evidence=evidence, fix=fix)
-        elif self._is_page(places[0]) or (
-            _SITE_PAGE.search(source.path) and _ROUTE.fullmatch(path)
-        ):
+        elif sites.is_page(places[0], present) or sites.is_served(source.path, path, present):
             return
-        elif found := next(self._present.anchored(path, other_bases), None):
+        elif found := next(present.anchored(path, other_bases), None):
             if source.may_mean(found) and not (source.is_template or wording_of(link).says_example):
                 problem = "does not work from this document"
                 evidence, fix = f"It works from another base, as {found}.", _link_fix(link, found)
@@ -143,11 +131,6 @@ class LinkCheck:
             if not path.startswith(("/", "../")):
                 places = [*places, *filter(None, (joined(base, path) for base in other_bases))]
             self._report_absent(link, rules.BROKEN_LINK, "leads nowhere", places)
-
-    def _is_page(self, path: str) -> bool:
-        """Whether a site generator would make this address from a document."""
-        stem = path.removesuffix(".html")
-        return any(stem + ending in self._present.files for ending in _PAGE_ENDINGS)
 
     def _report_absent(
         self, reference: Reference, rule: Rule, problem: str, places: Sequence[str]
@@ -163,7 +146,17 @@ class LinkCheck:
             if has_extension(_path_of(reference)):
                 self._checked.add_unverified(reference)
         else:
-            self._report(reference, rule, problem, evidence=f"There is no {places[0]}.")
+            fix = self._depth_fix(reference)
+            self._report(reference, rule, problem, evidence=f"There is no {places[0]}.", fix=fix)
+
+    def _depth_fix(self, reference: Reference) -> str | None:
+        """For a path that is right but for the number of its `../`."""
+        path = _path_of(reference)
+        inside = without_climb(path)
+        if not path.startswith("../") or "/" not in inside.rstrip("/"):
+            return None
+        found = set(self._present.anchored(inside, reference.source.bases))
+        return _link_fix(reference, found.pop()) if len(found) == 1 else None
 
     def _may_be_illustration(self, reference: Reference, place: str) -> bool:
         path, source = _path_of(reference), reference.source

@@ -154,7 +154,10 @@ def test_records_of_past_work_are_left_as_they_were_written(project, run):
         (".plan/a.md", "PRPs/a.md", "TODO.md", "20260102-a.md", "releases/v1.md", "v2-handoff.md"),
         "See `src/old.py`.\n",
     )
-    files |= dict.fromkeys(["docs/changelog/v1.md", ".changeset/a.md"], "[a](gone.md)")
+    files |= dict.fromkeys(
+        ["docs/changelog/v1.md", ".changeset/a.md", "changelog.mdx", "archives/a.md"],
+        "[a](gone.md)",
+    )
     files |= dict.fromkeys(["todos/a.md", "docs/done/a.md", "ISSUES.md"], "See `src/old.py`.")
     files |= dict.fromkeys(["critique/a.md", "docs/a.report.md"], "See `src/old.py`.")
     files |= {"notes/2026-01-02/a.md": "[a](gone.md)", "plans/a.md": "[a](PRPs/a.md)\n[b](b.md)"}

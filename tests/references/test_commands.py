@@ -80,6 +80,13 @@ def test_a_broken_manifest_is_named_and_proves_nothing(project):
     assert (record["findings"], record["not_measured"][0]["what"]) == ([], "package.json")
 
 
+@pytest.mark.parametrize(("flag", "is_stale"), [("-r", False), ("--silent", True)])
+def test_a_recursive_run_may_use_any_packages_script(project, stale, flag, is_stale):
+    files = {"js/package.json": "{}", "js/core/package.json": '{"scripts": {"build": "a"}}'}
+    project.commit(files | {"CLAUDE.md": f"Run `cd js && pnpm run {flag} build`."})
+    assert len(stale(project)) == is_stale
+
+
 def test_a_removed_skill(after_removing, stale):
     removed = ".claude/skills/ship/SKILL.md .claude/commands/review.md .claude/commands/tidy.md"
     text = "Use `/ship now`, /review, `/tidy`, `/other:ship` and `/health`."

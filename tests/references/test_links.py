@@ -193,3 +193,16 @@ def test_a_sites_content_links_by_route(folder, stale):
     folder.write(dict.fromkeys(["website/content/1.start.md", "notes/a.md"], "[a](../tools/vite)"))
     assert stale(folder, "website/content/1.start.md") == []
     assert stale(folder, "notes/a.md") == [("broken-link", "../tools/vite")]
+
+
+def test_a_sites_page_links_to_its_static_files(folder, stale):
+    text = "![a](../../img/a.png) ![b](/img/a.png) ![c](../../img/c.png)"
+    folder.write({"doc/content/apps/ios.md": text, "doc/static/img/a.png": ""})
+    assert stale(folder, "doc/content/apps/ios.md") == [("broken-link", "../../img/c.png")]
+
+
+def test_a_link_that_climbs_too_little_is_given_its_depth(folder):
+    text = "[a](../../docs/a.md)\n[b](../../docs/b.md)\n"
+    folder.write({".claude/skills/k/SKILL.md": text, "docs/a.md": ""})
+    fixes = [finding.get("fix") for finding in folder.record("refs")["findings"]]
+    assert fixes == ["Link to `../../../docs/a.md`.", None]

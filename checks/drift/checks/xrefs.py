@@ -20,7 +20,7 @@ from checks.references.words import is_source_code
 from checks.sources.files import split_lines
 
 _PATH = re.compile(r"@?([^#?:]*)")
-_FROZEN = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?:^|/)(?:archived?/|ARCHIVED[-_])")
+_FROZEN = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?:^|/)(?:archive[ds]?/|ARCHIVED[-_])")
 _RECORD = re.compile(
     r"(?:^|/)\.?(?:plans?|planning|history|specs|rfcs?|adrs?|prps|decisions|proposals"
     r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents|releases"
