@@ -12,6 +12,7 @@ from checks.cost.items import Item
 from checks.cost.observed import Observed
 from checks.cost.report import NO_HISTORY, CostReport, LargeFile, Lever, Reach, Shape
 from checks.cost.servers.report import Server
+from checks.sources.markdown import MARKDOWN_SUFFIXES
 
 AMPLE_FILE_TOKENS = 4_000
 """About 200 lines."""
@@ -99,14 +100,19 @@ def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
         fix = f"Mend what loads by accident, starting in {dearest.path}."
         return _Potential(current, by_accident, "high", fix)
     if excess:
-        heaviest = max(files, key=lambda item: item.tokens).path
-        fix = (
-            f"Move the heaviest sections of {heaviest} into rules with paths: or into skills. "
-            "Claude Code's /doctor can propose cuts."
-        )
-        return _Potential(current, excess, "medium", fix)
+        heaviest = max(files, key=lambda item: item.tokens)
+        return _Potential(current, excess, "medium", _way_to_lighten(heaviest))
     fix = f"No file is over {AMPLE_FILE_TOKENS:,} tokens." if files else "No file loads at start."
     return _Potential(current, 0, "high", fix)
+
+
+def _way_to_lighten(file: Item) -> str:
+    if file.kind == "import" and not file.path.lower().endswith(MARKDOWN_SUFFIXES):
+        return f"Name {file.path} without the @, so that it is read only when needed."
+    return (
+        f"Move the heaviest sections of {file.path} into rules with paths: or into skills. "
+        "Claude Code's /doctor can propose cuts."
+    )
 
 
 def _is_resident_accident(finding: Finding, resident: Collection[str]) -> bool:

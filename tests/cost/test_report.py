@@ -1,6 +1,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from mcp_server.paging import compact
 from tests.support.project import rules_of
 from tests.support.transcripts import Transcript, by
@@ -72,6 +74,15 @@ def test_a_denied_file_is_no_longer_a_gain(project):
     assert rule in levers(before, "fix")["generated files"]
     project.write({".claude/settings.json": json.dumps({"permissions": {"deny": [rule]}})})
     assert levers(project.record("cost"), "gain")["generated files"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("Makefile", "Name Makefile without the @"), ("guide.md", "heaviest sections of guide.md")],
+)
+def test_the_advice_on_a_heavy_import_suits_its_type(project, name, advice):
+    project.commit({"CLAUDE.md": f"@{name}\n", name: PARAGRAPH * 900})
+    assert any(advice in fix for fix in levers(project.record("cost"), "fix").values())
 
 
 def test_history_reorders_the_levers_within_their_shape(project):

@@ -153,6 +153,7 @@ SILENT = {
     "fixtures": {
         "CLAUDE.md": "A.",
         "tests/fixtures/a/CLAUDE.md": "@gone.md",
+        "tests/cli/cases/init/AGENTS.md": LINES,
         "templates/AGENTS.md": "B.",
         "examples/.claude/skills/a.md": DESCRIBED,
     },
@@ -226,6 +227,13 @@ def test_m2_a_dead_import_counts_zero_and_says_why(project):
         "@a.md is not imported: the @ must follow a space.",
         "@b.mdx never loads: Claude Code does not import .mdx files.",
     }
+
+
+def test_a_missing_import_says_that_its_comma_counts(project):
+    project.write({".claude/CLAUDE.md": "See @src/a.py, then act.", "src/a.py": "a = 1"})
+    [finding] = load_map(project).findings
+    assert finding.evidence.endswith("the punctuation counts as part of the name")
+    assert finding.fix == "Write @../src/a.py"
 
 
 def test_m3_an_import_from_the_wrong_base_gets_the_right_path(project):

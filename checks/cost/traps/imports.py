@@ -16,6 +16,7 @@ from checks.cost.traps.scene import Scene
 
 _MAX_FILES_SIZED = 200
 _FILE_PATH = re.compile(r"\w[\w./-]*\.\w+")
+_PUNCTUATION = ".,;:!?)]}\"'*"
 _DOCUMENT_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst")
 
 
@@ -30,13 +31,16 @@ def missing_imports(scene: Scene) -> Iterator[Finding]:
         holder = found.importer.path
         target = scene.quote(holder, f"@{found.mention.target}")
         meant = _meant(scene, found)
+        absence = f"{repository.display(found.path)} does not exist"
+        if found.mention.target.endswith(tuple(_PUNCTUATION)):
+            absence += ": the punctuation counts as part of the name"
         yield scene.finding(
             rules.MISSING_IMPORT,
             holder,
             found.mention.line,
             f"{target or 'This import'} names no file, so nothing is imported.",
             target=target,
-            evidence=scene.quote(holder, f"{repository.display(found.path)} does not exist"),
+            evidence=scene.quote(holder, absence),
             fix=meant
             and scene.quote(holder, f"Write @{_relative(meant, real_path(holder).parent)}"),
             tokens=meant and scene.tokens_in(meant),
@@ -123,7 +127,7 @@ def _is_missing(scene: Scene, found: DeadImport) -> bool:
     is_alone = _line(found) == f"@{target}" and _FILE_PATH.fullmatch(target)
     if is_alone and is_importable(found.path.name):
         return True
-    bare = target.rstrip(".,;:!?)]}\"'*")
+    bare = target.rstrip(_PUNCTUATION)
     if not looks_like_path(bare) or os.path.exists(found.path.with_name(Path(bare).name or "_")):
         return False
     # `@scope/package/file.js` is a module, unless the repository has such a directory.
@@ -157,7 +161,8 @@ def _meant(scene: Scene, found: DeadImport) -> Path | None:
     """The file that the path names from a directory further up."""
     root = scene.repository.root
     bases = (base for base in found.importer.path.parents if base.is_relative_to(root))
-    paths = (Path(os.path.normpath(base / found.mention.target.lstrip("/"))) for base in bases)
+    target = found.mention.target.lstrip("/").rstrip(_PUNCTUATION)
+    paths = (Path(os.path.normpath(base / target)) for base in bases)
     return next((path for path in paths if os.path.isfile(path)), None)
 
 

@@ -23,6 +23,7 @@ _SAMPLE_DIRECTORY = re.compile(
     r"|starters?|evals?|skills|vendor|third[_-]party|node_modules|archived?)(?:$|[._-])",
     re.IGNORECASE,
 )
+_TEST_INPUT = re.compile(r"(?:^|/)_*tests?_*/(?:.+/)?(?:cases|data|goldens?|mocks?|resources)/")
 _LATE_FRONTMATTER = re.compile(
     r"((?:\s|\ufeff|<!--.*?-->|#[^\n]*\n)*+)---[ \t\r]*\n(?=[\w-]+:)", re.DOTALL
 )
@@ -92,7 +93,8 @@ class Scene:
     def is_sample_directory(self, directory: Path) -> bool:
         start = self.repository.start
         below = directory.relative_to(start).parts if directory.is_relative_to(start) else ()
-        return any(map(_SAMPLE_DIRECTORY.search, below))
+        is_test_input = _TEST_INPUT.search("/".join(below))
+        return bool(is_test_input) or any(map(_SAMPLE_DIRECTORY.search, below))
 
     def finding(
         self, rule: Rule, path: Path, line: int | None, message: str, **fields: Any
