@@ -1,6 +1,7 @@
 """A reference, the document that makes it, and what checking some of them gives."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -84,9 +85,19 @@ class Source:
         twins = [directory + slash + _TWINS[name]] if name in _TWINS else []
         return list(dict.fromkeys([*self.aliases, *twins]))
 
+    def sections_at(self, line: int) -> list[str]:
+        """The titles of the sections around a line, innermost first."""
+        index = bisect_right(self._outline, line, key=lambda headings: headings[0].line)
+        return [heading.text for heading in self._outline[index - 1]] if index else []
+
     @cached_property
-    def headings(self) -> list[Block]:
-        return self.document.headings if self.document else []
+    def _outline(self) -> list[list[Block]]:
+        """Each heading, followed by those that it stands under."""
+        outline: list[list[Block]] = []
+        for heading in self.document.headings if self.document else ():
+            above = outline[-1] if outline else []
+            outline.append([heading, *(other for other in above if other.level < heading.level)])
+        return outline
 
     @cached_property
     def sample_lines(self) -> set[int]:

@@ -6,7 +6,7 @@ overrule history. `hints_…` needs them only nearby, and holds back the weaker 
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from checks.references.model import Reference
@@ -196,7 +196,7 @@ def wording_of(reference: Reference) -> Wording:
         _SENTENCE_END.split(_plain(before)[-_REACH_CHARS:])[-1].rstrip(_QUOTES),
         _SENTENCE_END.split(_plain(after)[:_REACH_CHARS] + " ")[0].lstrip(_QUOTES + ")/"),
         _plain(_lead(block, earlier)) if block else "",
-        [_plain(title) for title in _sections(reference.source.headings, reference.line)],
+        [_plain(title) for title in reference.source.sections_at(reference.line)],
         _plain(_column(reference.target, block, earlier)) if block else "",
         reference.setting in ("prose", "span") and reference.line in reference.source.sample_lines,
     )
@@ -239,11 +239,3 @@ def _column(target: str, row: Block, earlier: Sequence[Block]) -> str:
     headers = next((other.cells for other in earlier if other.kind == "row" and other.level), ())
     above = (header for header, cell in zip(headers, row.cells, strict=False) if target in cell)
     return "" if row.level else ["", *above][-1]
-
-
-def _sections(headings: Sequence[Block], line: int) -> Iterator[str]:
-    level = 7
-    for heading in reversed(headings[: bisect_right(headings, line, key=lambda at: at.line)]):
-        if heading.level < level:
-            level = heading.level
-            yield heading.text
