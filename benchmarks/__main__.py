@@ -6,6 +6,7 @@ python -m benchmarks [--repositories FOLDER] [NAME...]
 import argparse
 import compileall
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
@@ -41,10 +42,19 @@ def main() -> int:
     for name in arguments.names or NAMES:
         if name in NEED_REPOSITORIES and not repositories:
             print(f"{name}: figures on real repositories are not measured without --repositories")
-        for figure in import_module(f"benchmarks.{name}").figures(repositories):
-            print(figure, flush=True)
-            missed |= figure.missed
+        # A child's peak memory starts at its parent's, so no benchmark may inherit another's.
+        with ProcessPoolExecutor(1) as process:
+            missed |= process.submit(_run, name, repositories).result()
     return int(missed)
+
+
+def _run(name: str, repositories: Path | None) -> bool:
+    """Whether a limit was missed."""
+    missed = False
+    for figure in import_module(f"benchmarks.{name}").figures(repositories):
+        print(figure, flush=True)
+        missed |= figure.missed
+    return missed
 
 
 if __name__ == "__main__":

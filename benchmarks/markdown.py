@@ -33,7 +33,7 @@ def figures(repositories: Path | None) -> Iterator[Figure]:
             _generate(Path(scratch, str(count)), count) for count in (FILES, FILES * 10)
         )
         yield _against_parsing(f"{FILES} generated files", small)
-        once, tenfold = _audit_seconds(small), _audit_seconds(large, runs=1)
+        once, tenfold = _audit_seconds(small), _audit_seconds(large)
         detail = f"{tenfold:.2f} s against {once:.2f} s"
         yield Figure("markdown: ten times the files", tenfold / once, 10, detail=detail)
     for name in REAL:
@@ -48,8 +48,8 @@ def _against_parsing(name: str, root: Path) -> Figure:
     return Figure(f"markdown / mistune: {name}", audit / parsing, 2, detail=detail)
 
 
-def _audit_seconds(root: Path, runs: int = 3) -> float:
-    return measure([*CTXSCOPE, "markdown", "--json"], root, runs=runs).cpu_seconds
+def _audit_seconds(root: Path) -> float:
+    return measure([*CTXSCOPE, "markdown", "--json"], root).cpu_seconds
 
 
 def _generate(root: Path, count: int) -> Path:
