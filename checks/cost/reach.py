@@ -84,7 +84,8 @@ def _unignored_by_git(repository: Repository, census: _Census) -> Counter[str] |
     with suppress(GitError):
         # A search knows nothing of the index: a tracked file that a rule covers is hidden too.
         left_out = {*git.records("ls-files", "-zci", "--exclude-standard"), *listing.symlinks}
-        return Counter(_prefix(path) for path in listing.files if path not in left_out)
+        listed = Counter({f"{at}/".lstrip("/"): n for at, n in listing.file_counts.items()})
+        return listed - Counter(_prefix(path) for path in left_out if path in listing)
     return None
 
 

@@ -1,6 +1,7 @@
 """The files of a repository, listed once."""
 
 import os
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -31,11 +32,16 @@ class Listing:
         return tuple(sorted(self.tracked | self.untracked))
 
     @cached_property
+    def file_counts(self) -> Counter[str]:
+        """How many files lie directly in each directory. The root is the empty string."""
+        return Counter(path.rpartition("/")[0] for path in self.files)
+
+    @cached_property
     def directories(self) -> frozenset[str]:
         """Every directory that holds a listed file at any depth, without a trailing slash."""
         found = set(self.submodules)
-        for path in (*self.tracked, *self.untracked, *self.submodules):
-            directory = path.rpartition("/")[0]
+        for innermost in (*self.file_counts, *(at.rpartition("/")[0] for at in self.submodules)):
+            directory = innermost
             while directory and directory not in found:
                 found.add(directory)
                 directory = directory.rpartition("/")[0]
