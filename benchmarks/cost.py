@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import CTXSCOPE, Figure, measure, scrubbed
+from benchmarks.harness import CTXSCOPE, Figure, measure_in_turn, scrubbed
 
 FILES = 200_000
 BARE_WALK = """
@@ -41,8 +41,8 @@ def figures(repositories: Path | None = None) -> Iterator[Figure]:
             (root / ".gitignore").write_text(ignored, encoding="utf-8")
             for command in (["git", "init", "-q"], ["git", "add", "-A"]):
                 subprocess.run(command, cwd=root, env=scrubbed(Path(scratch)), check=True)
-            bare = measure([sys.executable, "-c", BARE_WALK], root)
-            ours = measure([*CTXSCOPE, "cost"], root)
+            commands = ([sys.executable, "-c", BARE_WALK], [*CTXSCOPE, "cost"])
+            bare, ours = measure_in_turn(commands, root)
             name = f"cost, 200,000 files, {shape}"
             detail = f"{ours.cpu_seconds:.2f} s against {bare.cpu_seconds:.2f} s"
             yield Figure(f"{name}: CPU", ours.cpu_seconds / bare.cpu_seconds, 5, detail=detail)

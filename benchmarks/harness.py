@@ -70,6 +70,14 @@ def measure(
     return min(usages, key=lambda usage: usage.cpu_seconds)
 
 
+def measure_in_turn(commands: Sequence[Sequence[str]], cwd: Path, *, runs: int = 7) -> list[Usage]:
+    """For a close ratio. Taking turns, the commands share the machine's fast and slow spells."""
+    rounds = [[measure(command, cwd, runs=1) for command in commands] for _ in range(runs)]
+    return [
+        min(usages, key=lambda usage: usage.cpu_seconds) for usages in zip(*rounds, strict=True)
+    ]
+
+
 def finish(process: subprocess.Popen) -> Usage:
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
