@@ -88,7 +88,7 @@ def test_a_deny_rule_covers_a_linked_rule_by_the_links_path(project):
 def test_only_a_linked_folder_of_rules_is_excluded_by_its_name(project):
     settings = json.dumps({"claudeMdExcludes": ["**/linked", "**/plain"]})
     project.write({".claude/settings.json": settings, ".claude/rules/plain/a.md": "A."})
-    project.write({"shared/b.md": "B."}).link(".claude/rules/linked", "../../shared")
+    project.write({"common/b.md": "B."}).link(".claude/rules/linked", "../../common")
     expected = {".claude/rules/plain/a.md": "start", ".claude/rules/linked/b.md": "never"}
     assert loads(project) == expected
 
