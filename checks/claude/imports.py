@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from checks.claude.frontmatter import Frontmatter, read_frontmatter
-from checks.claude.markdown import ESCAPED, around_comments, client_view, is_comment
+from checks.claude.markdown import ESCAPED, around_comments, client_view, is_comment, item_texts
 from checks.sources.markdown import Block, Document, Span
 
 MAX_IMPORT_HOPS = 4
@@ -50,8 +50,10 @@ def imports_after(frontmatter: Frontmatter) -> list[Import]:
         return []
     view = client_view(frontmatter.body)
     found: dict[Import, None] = {}
+    raw = set(item_texts(view.document))
     for block in view.document.blocks:
-        for line, text in _scanned(view.document, block) if "@" in block.text else ():
+        runs = _scanned(view.document, block, block.line in raw) if "@" in block.text else ()
+        for line, text in runs:
             number, position = view.original(line) + frontmatter.body_line - 1, 0
             for mention in _MENTION.finditer(text):
                 number += text.count("\n", position, mention.start())
@@ -83,11 +85,11 @@ def looks_like_path(target: str) -> bool:
     return extension in ("json", "yaml", "yml", "toml")
 
 
-def _scanned(view: Document, block: Block) -> Iterator[tuple[int, str]]:
+def _scanned(view: Document, block: Block, is_item_text: bool) -> Iterator[tuple[int, str]]:
     """The runs of text that the client searches, each with its first line."""
     if is_comment(block):
         yield block.line, around_comments(block.text, keep_lines=True)
-    if block.kind == "paragraph" and block.containers[-1:] == ("list",):
+    if is_item_text:
         yield block.line, block.text
     for span in _outside_images(view.spans(block)):
         if span.kind == "text":

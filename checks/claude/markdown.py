@@ -60,6 +60,22 @@ def is_comment(block: Block) -> bool:
     return block.kind == "html" and block.text.lstrip().startswith("<!--") and "-->" in block.text
 
 
+def item_texts(document: Document) -> Iterator[int]:
+    """The first lines of a list item's paragraphs, which the client also searches unparsed.
+
+    Those that follow a list inside their item are ordinary paragraphs to it.
+    """
+    past_a_list: set[int] = set()
+    for block in document.blocks:
+        depth = block.containers.count("list")
+        starts_item = _ITEM.match(document.lines[block.line - 1].lstrip(" \t>"))
+        past_a_list = {at for at in past_a_list if at <= depth - bool(starts_item)}
+        is_in_item = block.kind == "paragraph" and block.containers[-1:] == ("list",)
+        if is_in_item and depth not in past_a_list:
+            yield block.line
+        past_a_list.update(range(1, depth))
+
+
 def around_comments(html: str, *, keep_lines: bool = False) -> str:
     # Searching past the last closing mark would take quadratic time.
     closed, mark, rest = html.rpartition("-->")

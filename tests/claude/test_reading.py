@@ -22,6 +22,7 @@ def targets(text):
         *("- a\n  - b\n> ```\n> @a.md", "- a\n  <!-- c -->\n> ```\n> @a.md"),
         *("-\ta\n\n  `see @a.md here`", "- a\n  <!-- c -->\nb\n\n    @a.md"),
         *("a\n-\tb\n<rules>\n- @a.md", "- a\n<rules>\nb\n</rules>\n<pre>\n\n@a.md\n</pre>"),
+        *("- a\n  - b\n\n  see @a.md", "- a\n  - b\n- c\n\n  `see @a.md here`"),
         *("a\n- `see @a.md here`", "a\n-\t@a.md", "a\n-\tb\n- `see @a.md here`"),
     ],
 )
@@ -37,6 +38,7 @@ def test_an_import_is_found(text):
         *("    @a.md", "a <!-- @a.md --> b", "---\nsee: x @a.md\n---\n", "Mail ops@a.md"),
         *("> a\nb\n<pre>\n\n@a.md\n</pre>", "-\ta\n\n      @a.md", "> <!-- c -->\n\ta @a.md"),
         *("1. a\n\n    b\nc\n\n    @a.md", "1. a\n> ```\n> @a.md", "- a\n\n> ```\n> @a.md"),
+        *("- a\n  - b\n\n  `see @a.md here`", "- a\n  - b\n\n  c\n\n  `see @a.md here`"),
         *("a\n-\t`see @a.md here`", "a\n-\tb\n-\t`see @a.md here`"),
     ],
 )
