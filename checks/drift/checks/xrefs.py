@@ -25,7 +25,8 @@ _RECORD = re.compile(
     r"(?:^|/)\.?(?:plans?|planning|history|specs|rfcs?|adrs?|prps|decisions|proposals"
     r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents|releases"
     r"|todos?|done|tickets|reviews?|critiques?|analys[ie]s|audits)/"
-    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?|issues|handoff|report)[_.-][^/]*$"
+    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?|issues|handoff"
+    r"|report)[_.-][^/]*$"
     f"|{_FROZEN.pattern}",
     re.IGNORECASE,
 )
