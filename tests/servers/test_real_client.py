@@ -204,14 +204,14 @@ def test_inside_a_session_the_tool_needs_no_probe(claude, project):
     ours = {"command": COMMAND[0], "args": [*COMMAND[1:], "serve"], "env": project.variables}
     mock = Mock(project, [tool("plain"), tool("pinned", always_load=True)])
     configure(project, {"db": mock.entry(), "ctxscope": ours | {"alwaysLoad": True}})
-    script = [[{"name": "mcp__ctxscope__mcp_cost", "input": {}}]]
-    options = ("--allowedTools", "mcp__ctxscope")
+    # The mock answers at once, where a model would leave the client time to write its transcript.
+    pause = {"name": "Bash", "input": {"command": "sleep 1"}}
+    script = [[pause], [{"name": "mcp__ctxscope__mcp_cost", "input": {}}]]
+    options = ("--allowedTools", "mcp__ctxscope,Bash")
     record = claude.run(project.root, project.home, *options, script=script, env=WAIT_FOR_SERVERS)
-    first, last = model_requests(record)
+    first, _, last = model_requests(record)
     blocks = (block for message in last["messages"] for block in message["content"])
-    result = next(b for b in blocks if isinstance(b, dict) and b["type"] == "tool_result")[
-        "content"
-    ]
+    _, result = (b["content"] for b in blocks if isinstance(b, dict) and b["type"] == "tool_result")
     server = by_name(json.JSONDecoder().raw_decode(result)[0])["db"]
     assert server["source"] == "transcript"
     assert reported({"servers": [server]}) == (
