@@ -30,7 +30,7 @@ def skills(**texts):
         (f"description: {'😀' * 800}", f"- a: {'😀' * 767}\ufffd…"),
     ],
 )
-def test_y5_a_skills_line(folder, fields, line):
+def test_a_skill_is_listed_as_the_client_lists_it(folder, fields, line):
     assert lines(folder.write(skills(a=with_frontmatter(fields)))) == [line]
 
 

@@ -60,7 +60,7 @@ def test_an_import_knows_its_line():
     assert [found.line for found in find_imports(Document(text))] == [5, 8]
 
 
-def test_m1_handles_packages_and_decorators_are_not_paths():
+def test_handles_packages_and_decorators_are_not_paths():
     words = ("Override", "types/node", "app.route", "octocat", "/lib/db.ts", "docs/<name>.md")
     assert not any(map(looks_like_path, words))
     assert all(map(looks_like_path, ("docs/a.md", "./Makefile", "package.json", "~/notes.md")))
@@ -80,7 +80,7 @@ def test_m1_handles_packages_and_decorators_are_not_paths():
         ("\ufeff<!-- c -->\nm", "\ufeff<!-- c -->\nm"),
     ],
 )
-def test_m11_only_top_level_block_comments_are_removed(text, sent):
+def test_only_top_level_block_comments_are_removed(text, sent):
     assert without_comments(text).rstrip("\n") == sent
 
 
@@ -103,7 +103,7 @@ def test_m11_only_top_level_block_comments_are_removed(text, sent):
         ("description: one\r\n  two\r\nx: 'y'\r", "one two"),
     ],
 )
-def test_y3_frontmatter_that_the_client_reads_or_repairs(fields, description):
+def test_odd_frontmatter_is_read_or_repaired_as_the_client_does(fields, description):
     assert read_frontmatter(f"---\n{fields}\n---\n").fields["description"] == description
 
 
@@ -120,12 +120,12 @@ def test_y3_frontmatter_that_the_client_reads_or_repairs(fields, description):
         ("paths: !*.ts\r", 2),
     ],
 )
-def test_y3_frontmatter_that_loses_every_field(fields, line):
+def test_invalid_frontmatter_loses_every_field(fields, line):
     frontmatter = read_frontmatter(f"---\n{fields}\n---\nBody.")
     assert (frontmatter.fields, frontmatter.error.line, frontmatter.body) == ({}, line, "Body.")
 
 
-def test_y4_only_a_byte_order_mark_may_come_first():
+def test_only_a_byte_order_mark_may_come_first():
     block = "---\na: b\n---\n"
     assert read_frontmatter(f"\ufeff{block}").fields == {"a": "b"}
     assert read_frontmatter(f"\n{block}").source is None

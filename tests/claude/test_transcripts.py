@@ -12,20 +12,20 @@ def found(project, path=".", **variables):
     return [session.id for session in project_sessions(project.open(path, **variables)).sessions]
 
 
-def test_t1_the_folder_is_named_after_the_path(tmp_path):
+def test_the_folder_is_named_after_the_path(tmp_path):
     project = Project(tmp_path.resolve(), "my_app.v2").init()
     assert Transcript(project).save().parent.name.endswith("-my-app-v2")
     assert found(project) == ["s1"]
 
 
-def test_t1_the_configuration_directory_can_move(project):
+def test_the_configuration_directory_can_move(project):
     Transcript(project).save()
     (project.home / ".claude").rename(project.base / "elsewhere")
     assert found(project) == []
     assert found(project, CLAUDE_CONFIG_DIR=str(project.base / "elsewhere")) == ["s1"]
 
 
-def test_t1_long_names_gain_a_hash(tmp_path):
+def test_long_names_gain_a_hash(tmp_path):
     project = Project(tmp_path.resolve(), "x" * 210).init()
     folders = {
         Transcript(project, "top").save().parent.name,
@@ -35,7 +35,7 @@ def test_t1_long_names_gain_a_hash(tmp_path):
     assert found(project) == ["below", "top"]
 
 
-def test_t2_projects_that_share_a_folder_are_told_apart(tmp_path):
+def test_projects_that_share_a_folder_are_told_apart(tmp_path):
     dashed, nested = (Project(tmp_path.resolve(), name).init() for name in ("a-b", "a/b"))
     assert Transcript(dashed, "one").save().parent == Transcript(nested, "two").save().parent
     Transcript(dashed, "sibling", cwd=dashed.base / "a-b-c").save()

@@ -42,7 +42,7 @@ def test_rows_have_their_kind_and_scope_in_load_order(project):
     ]
 
 
-def test_m11_comments_and_frontmatter_cost_nothing(project):
+def test_comments_and_frontmatter_cost_nothing(project):
     project.write({"CLAUDE.md": with_frontmatter("a: b", f"<!-- {'note ' * 99}-->\n\nHé 😀\n")})
     assert load_map(project).items[0].chars == len("Hé 😀")
 
@@ -54,7 +54,7 @@ def test_a_skill_costs_its_line_and_its_body_stands_apart(project):
     assert item.tokens < 10 < 500 < item.body_tokens
 
 
-def test_g5_ignored_files_still_cost_but_ignored_directories_are_not_searched(project):
+def test_ignored_files_still_cost_but_ignored_directories_are_not_searched(project):
     project.commit({".gitignore": "CLAUDE.local.md\nnode_modules\n", "s/a.py": ""})
     project.write({"CLAUDE.local.md": "A.", "s/CLAUDE.local.md": "B."})
     project.write({"node_modules/x/CLAUDE.md": "@gone.md"})
@@ -62,7 +62,7 @@ def test_g5_ignored_files_still_cost_but_ignored_directories_are_not_searched(pr
     assert traps(project) == []
 
 
-def test_g6_a_second_route_counts_once_and_loops_end(project):
+def test_a_second_route_counts_once_and_loops_end(project):
     project.write(
         {"AGENTS.md": "@a.md", "a.md": "@AGENTS.md @CLAUDE.md", ".claude/rules/r.md": "R"}
     )

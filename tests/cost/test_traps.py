@@ -47,9 +47,19 @@ FIRES = {
     "top-level-skill": ({"skills/a/SKILL.md": DESCRIBED}, "misplaced-file", "skills/a/SKILL.md", 1),
     "missing": ({"CLAUDE.md": "A.\r\n\r\nSee @docs/a.md.\r\n"}, "missing-import", "CLAUDE.md", 3),
     "missing-script": ({"CLAUDE.md": "A.\n@tools/a.sh"}, "missing-import", "CLAUDE.md", 2),
-    "m2-brackets": ({"CLAUDE.md": "A\n(@a.md)", "a.md": "A"}, "ignored-import", "CLAUDE.md", 2),
-    "m2-quotes": ({"CLAUDE.md": '"@a.md"', "a.md": "A"}, "ignored-import", "CLAUDE.md", 1),
-    "m2-type": ({"CLAUDE.md": "@a.mdx", "a.mdx": "A"}, "ignored-import", "CLAUDE.md", 1),
+    "import-in-brackets": (
+        {"CLAUDE.md": "A\n(@a.md)", "a.md": "A"},
+        "ignored-import",
+        "CLAUDE.md",
+        2,
+    ),
+    "import-in-quotes": ({"CLAUDE.md": '"@a.md"', "a.md": "A"}, "ignored-import", "CLAUDE.md", 1),
+    "import-of-unknown-type": (
+        {"CLAUDE.md": "@a.mdx", "a.mdx": "A"},
+        "ignored-import",
+        "CLAUDE.md",
+        1,
+    ),
     "full-stop": ({"CLAUDE.md": "See @a.json.", "a.json": "{}"}, "ignored-import", "CLAUDE.md", 1),
     "line-number": ({"CLAUDE.md": "@a.md:12", "a.md": "A"}, "ignored-import", "CLAUDE.md", 1),
     "space": ({"CLAUDE.md": "@my notes.md", "my notes.md": "A"}, "ignored-import", "CLAUDE.md", 1),
@@ -74,7 +84,7 @@ FIRES = {
         1,
     ),
     "nameless": ({AGENT: DESCRIBED}, "dropped-agent", AGENT, 1),
-    "y3-agent": (
+    "agent-with-invalid-yaml": (
         {AGENT: with_frontmatter("name: a\ndescription: 'it's'")},
         "dropped-agent",
         AGENT,
@@ -90,9 +100,9 @@ FIRES = {
     "protected-name": (skill("name: claude-api"), "shadowed-definition", SKILL, 1),
     "utf-16": ({SKILL: DESCRIBED.encode("utf-16")}, "misread-encoding", SKILL, 1),
     "cp1252": ({"CLAUDE.md": "A.\ncafé".encode("cp1252")}, "misread-encoding", "CLAUDE.md", 2),
-    "y1-globs": (rule('description: D\nglobs: "db/**"'), "rule-without-paths", RULE, 3),
-    "y2-bare-item": (rule("paths:\n  - **/*.sql"), "broken-rule-frontmatter", RULE, 3),
-    "y4-late-rule": (
+    "globs-key": (rule('description: D\nglobs: "db/**"'), "rule-without-paths", RULE, 3),
+    "unquoted-glob-item": (rule("paths:\n  - **/*.sql"), "broken-rule-frontmatter", RULE, 3),
+    "late-rule-frontmatter": (
         {RULE: "\n" + with_frontmatter("paths: db")},
         "broken-rule-frontmatter",
         RULE,
@@ -110,17 +120,37 @@ FIRES = {
         "CLAUDE.md",
         1,
     ),
-    "y3-skill": (skill("description: a\n  b: c"), "broken-skill-frontmatter", SKILL, 3),
-    "y4-late-skill": ({SKILL: f"<!-- c -->\n{DESCRIBED}"}, "broken-skill-frontmatter", SKILL, 2),
+    "skill-with-invalid-yaml": (
+        skill("description: a\n  b: c"),
+        "broken-skill-frontmatter",
+        SKILL,
+        3,
+    ),
+    "late-skill-frontmatter": (
+        {SKILL: f"<!-- c -->\n{DESCRIBED}"},
+        "broken-skill-frontmatter",
+        SKILL,
+        2,
+    ),
     "lone-cr": ({SKILL: DESCRIBED.replace("\n", "\r")}, "broken-skill-frontmatter", SKILL, 1),
     "unclosed": ({SKILL: "---\ndescription: D\nBody."}, "broken-skill-frontmatter", SKILL, 1),
     "list": (skill("description: [TODO: write]"), "broken-skill-frontmatter", SKILL, 2),
-    "y5-hash": (skill("description: Closes ticket #4 safely"), "cut-description", SKILL, 2),
+    "hash-starts-a-comment": (
+        skill("description: Closes ticket #4 safely"),
+        "cut-description",
+        SKILL,
+        2,
+    ),
     "hash-as-word": (skill("description: Counts the # of rows"), "cut-description", SKILL, 2),
     "dashes": (skill('name: a\ndescription: "One --- two"'), "cut-description", SKILL, 3),
     "long": (skill(f"description: {'a' * 1537}"), "cut-description", SKILL, 2),
-    "y2-no-match": (rule('paths:\n  - "./db/**"'), "unmatched-rule-glob", RULE, 3),
-    "y2-one-gone": (rule('paths:\n  - "db/**"\n  - "old/**"'), "unmatched-rule-glob", RULE, 4),
+    "glob-with-leading-dot": (rule('paths:\n  - "./db/**"'), "unmatched-rule-glob", RULE, 3),
+    "one-glob-of-two-is-dead": (
+        rule('paths:\n  - "db/**"\n  - "old/**"'),
+        "unmatched-rule-glob",
+        RULE,
+        4,
+    ),
     "unquoted-list": (rule("paths: [**/*.sql]"), "unmatched-rule-glob", RULE, 2),
     "paths-in-claude-md": (
         {"CLAUDE.md": with_frontmatter("paths: db")},
@@ -132,18 +162,18 @@ FIRES = {
         SETTINGS,
         2,
     ),
-    "j1-claudeignore": ({".claudeignore": "dist"}, "ineffective-claudeignore", ".claudeignore", 1),
-    "j2-comma": ({SETTINGS: '{\n"env":{},}'}, "broken-settings", SETTINGS, 2),
+    "claudeignore": ({".claudeignore": "dist"}, "ineffective-claudeignore", ".claudeignore", 1),
+    "trailing-comma": ({SETTINGS: '{\n"env":{},}'}, "broken-settings", SETTINGS, 2),
 }
 SILENT = {
-    "m1-lookalikes": {
+    "import-lookalikes": {
         "CLAUDE.md": "Mail ops@example.org; add @Override, `@notes.md` and @types/node/index.d.ts",
         "notes.md": "A.",
     },
-    "m2-punctuation": {"CLAUDE.md": "Read @style.md, then build.", "style.md": "A."},
+    "comma-after-markdown-import": {"CLAUDE.md": "Read @style.md, then build.", "style.md": "A."},
     "escaped-or-fenced": {"CLAUDE.md": "\\@a.md\n\n```\n@a.md\n```\n<!-- @a.md -->", "a.md": "A"},
     "imported-elsewhere": {"CLAUDE.md": "(@a.md)\n\n@a.md", "a.md": "A."},
-    "g5-personal-imports": {"CLAUDE.md": "@~/mine.md @local.md", ".gitignore": "local.md"},
+    "personal-imports": {"CLAUDE.md": "@~/mine.md @local.md", ".gitignore": "local.md"},
     "directory-in-a-sentence": {"CLAUDE.md": "Look in @docs/ first.", "docs/a.md": "A."},
     "fourth-hop": CHAIN | {"CLAUDE.md": "@d1.md", "d4.md": "A."},
     "agents-imported": {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "A."},
@@ -164,8 +194,8 @@ SILENT = {
     "notes": {".claude/skills/README.md": "A.", ".claude/agents/README.md": "A."},
     "skill-resources": {SKILL: DESCRIBED, ".claude/skills/a/examples/b/SKILL.md": DESCRIBED},
     "imported-text-rule": {"CLAUDE.md": "@.claude/rules/a.txt", ".claude/rules/a.txt": "A."},
-    "y2-conditional": rule("paths: **/*.sql"),
-    "y2-braces": rule('paths: ["{db,web}/**"]'),
+    "unquoted-glob-value": rule("paths: **/*.sql"),
+    "glob-with-braces": rule('paths: ["{db,web}/**"]'),
     "foresight": rule('paths: ["**/*.sql", "**/*.psql"]'),
     "ignored-target": rule('paths: "dist/**/*.js"') | {".gitignore": "dist/"},
     "always-apply": rule('globs: "db/**"\nalwaysApply: true'),
@@ -180,8 +210,8 @@ SILENT = {
     "env-denied": {"CLAUDE.md": "@.env", ".env": "A=1", SETTINGS: denying("./.env")},
     "denied-directory": {"old/CLAUDE.md": "A.", SETTINGS: denying("old/**")},
     "env-in-backticks": {"CLAUDE.md": "Never read `@.env`.", ".env": "A=1"},
-    "y3-colon": skill("description: Ships builds. Note: slow"),
-    "y4-bom": {SKILL: "\ufeff" + DESCRIBED.replace("\n", "\r\n")},
+    "colon-in-description": skill("description: Ships builds. Note: slow"),
+    "byte-order-mark": {SKILL: "\ufeff" + DESCRIBED.replace("\n", "\r\n")},
     "hash-kept": skill('description: "Closes ticket #4" # why\nwhen_to_use: For C# and F#'),
     "comments": skill("description: Ships. # why\nwhen_to_use: Always  # why"),
     "decorator-on-its-line": {"CLAUDE.md": "@pytest.fixture\n@types/node\n@example.com"},
@@ -218,7 +248,7 @@ def test_every_rule_is_tested():
     assert tested == {rule.id for rule in rules_by_audit()["cost"]}
 
 
-def test_m2_a_dead_import_counts_zero_and_says_why(project):
+def test_a_dead_import_counts_zero_and_says_why(project):
     project.write({"CLAUDE.md": "(@a.md) @b.mdx", "a.md": "A.", "b.mdx": "B."})
     result = load_map(project)
     dead = {item.path: item.tokens for item in result.items if item.loads == "never"}
@@ -236,14 +266,14 @@ def test_a_missing_import_says_that_its_comma_counts(project):
     assert finding.fix == "Write @../src/a.py"
 
 
-def test_m3_an_import_from_the_wrong_base_gets_the_right_path(project):
+def test_an_import_from_the_wrong_base_gets_the_right_path(project):
     project.write({".claude/CLAUDE.md": "@docs/a.md", "docs/a.md": "Some words."})
     [finding] = load_map(project).findings
     assert (finding.rule, finding.fix) == ("missing-import", "Write @../docs/a.md")
     assert finding.tokens > 0
 
 
-def test_y1_y2_when_a_rule_loads(project):
+def test_a_rule_loads_at_start_unless_its_paths_can_be_read(project):
     cases = {
         'globs: "db/**"': "start",
         "paths: **/*.sql": "on_demand",
@@ -252,7 +282,7 @@ def test_y1_y2_when_a_rule_loads(project):
     assert {fields: loads(project.write(rule(fields)))[RULE] for fields in cases} == cases
 
 
-def test_y7_the_skills_that_shrink_are_named(project):
+def test_the_skills_that_shrink_are_named(project):
     long = f"description: {'word ' * 180}"
     project.write({f".claude/skills/s{n:02}/SKILL.md": with_frontmatter(long) for n in range(40)})
     project.write(skill(f"{long}\ndisable-model-invocation: yes"))

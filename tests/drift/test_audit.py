@@ -111,7 +111,7 @@ def test_one_bad_file_costs_only_itself(run):
     assert "big.md" in [gap.what for gap in report.not_measured]
 
 
-def test_m10_status_and_totals_count_what_suppression_leaves(project):
+def test_status_and_totals_count_what_suppression_leaves(project):
     readme = "License: ISC <!-- ctxscope-ignore: license -->\n\n"
     readme += "alpha <!-- ctxscope-ignore: renames -->\n\nalpha\n"
     project.commit(FAULTS | {"README.md": readme})
@@ -146,7 +146,7 @@ def test_the_screen(project):
     assert "scopes           not applicable: drift.scopes is not set" in result.stdout
 
 
-async def test_p1_the_tools_over_stdio(project):
+async def test_the_drift_tools_answer_over_stdio(project):
     upstream = Project(project.base, "public").init()
     upstream.commit({"README.md": "", "LICENSE": MIT})
     project.commit(FAULTS | skill("new") | {"bridge-config.yaml": ""})
@@ -172,7 +172,7 @@ async def test_p1_the_tools_over_stdio(project):
     ]
 
 
-async def test_p6_many_findings_fit_a_page(project):
+async def test_many_findings_fit_a_page(project):
     project.commit(FAULTS | {f"docs/{number}.md": "alpha\n" for number in range(500)})
     async with project.client() as client:
         page = (await client.call_tool("audit_drift", {})).structured_content

@@ -57,7 +57,7 @@ def test_badges_are_decoded(run):
     assert status(run("license", {"README.md": badge.format("1.1")})) == "findings"
 
 
-def test_m12_dual_licences_and_vendored_code_are_consistent(run):
+def test_dual_licences_and_vendored_code_are_consistent(run):
     files = {
         "LICENSE-MIT": MIT,
         "LICENSE-APACHE": APACHE,
@@ -67,7 +67,7 @@ def test_m12_dual_licences_and_vendored_code_are_consistent(run):
     assert status(run("license", files)) == "pass"
 
 
-def test_m12_unrecognised_text_is_unknown(run):
+def test_unrecognised_text_is_unknown(run):
     report = run("license", {"LICENSE": "All ours.\n", "README.md": "License: MIT\n"})
     assert status(report) == "not_applicable"
     assert "LICENSE" in report.checks["license"].reason
@@ -109,7 +109,7 @@ def test_the_memory_index_is_compared_but_never_gates_or_is_quoted(project, run)
     assert "Zebedee" not in report.model_dump_json()
 
 
-def test_g6_a_linked_root_document_is_reported_once(project, run):
+def test_a_linked_root_document_is_reported_once(project, run):
     project.link("CLAUDE.md", "AGENTS.md")
     report = run("license", {"LICENSE": MIT, "AGENTS.md": "License: ISC\n"})
     assert found(report) == [("P0", "AGENTS.md", 1)]

@@ -228,7 +228,7 @@ def test_one_routing_file_has_nothing_to_disagree_with(run):
     assert status(run("routing-sot", files)) == "not_applicable"
 
 
-def test_m8_m9_doubled_words_are_found_only_in_prose(run):
+def test_doubled_words_are_found_only_in_prose(run):
     text = "---\na: the the\n---\n`the the` and `x` and\n\n```\nthe the\n```\nRead the the list.\n"
     files = {"a.md": text.replace("\n", "\r\n"), "b.yaml": "description: Builds files\xa0files\n"}
     assert found(run("typos", files)) == [("P3", "a.md", 9), ("P3", "b.yaml", 1)]

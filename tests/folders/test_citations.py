@@ -34,7 +34,7 @@ def test_what_counts(project, text, total, unresolved):
     assert counts(project, {"README.md": text, f"pkg/{OTHER}": ""}) == (total, unresolved)
 
 
-def test_m8_fences_hide_citations_wherever_they_nest_but_only_in_markdown(project):
+def test_fences_hide_citations_wherever_they_nest_but_only_in_markdown(project):
     text = (
         f"- ```\n  {GONE}\n  ```\n\n> ~~~\n> {GONE}\n> ~~~\n\n"
         f"````\n```\n{GONE}\n```\n````\n\n{OTHER}\n"
@@ -53,7 +53,7 @@ def test_examples_and_configured_exclusions_are_skipped(project):
     assert counts(project, files | {".ctxscope.yaml": "folders: {exclude: [old/]}"}) == (3, 3)
 
 
-def test_g2_g4_staged_untracked_and_accented_files_are_scanned_and_deletions_noticed(project):
+def test_staged_untracked_and_accented_files_are_scanned_and_deletions_noticed(project):
     project.commit(context() | {GONE: "", ".gitignore": "ignored.md\n"})
     project.write({"staged.md": GONE}).git("add", "staged.md")
     project.write({"docs/año nuevo.md": GONE, "ignored.md": GONE, "image.png": b"\0\xff"})
@@ -72,7 +72,7 @@ def test_a_file_that_was_not_scanned_breaks_the_silence(project):
     assert result.code == 0 and "deep.md: Markdown longer than" in result.stdout
 
 
-def test_m10_the_common_marker_suppresses_and_is_counted(project):
+def test_the_common_marker_suppresses_and_is_counted(project):
     project.write(context(f"{GONE} <!-- ctxscope-ignore: unresolved-citation -->\n{OTHER}\n"))
     found = project.record("folders")
     assert ([f["target"] for f in found["findings"]], found["suppressed"]) == ([OTHER], 1)

@@ -169,7 +169,7 @@ def test_the_records_keys(project):
     ],
     ids=["windows", "padded", "utf-16"],
 )
-def test_m9_other_ways_of_saving_give_the_same_record(project, save):
+def test_other_ways_of_saving_give_the_same_record(project, save):
     text = "```\n.claude/context/x.md\n```\n- a\n- It was v1.2, see `c.md` .claude/context/y.md\n"
     entries = {"año.md": entry(text), "c.md": entry(fields="stub: true\n")}
     files = split(entries) | {RECORD: record(9), ".claude/rules/r.md": VOCABULARY}

@@ -149,7 +149,7 @@ def test_a_check_with_a_base_writes_nothing(branch):
     assert state() == before
 
 
-def test_g3_a_base_that_cannot_be_found_is_refused(branch):
+def test_a_base_that_cannot_be_found_is_refused(branch):
     branch.commit({"a.md": "a"})
     source = branch.root.as_uri()
     branch.git("clone", "-q", "--depth=1", "--no-single-branch", source, branch.base / "shallow")

@@ -259,7 +259,7 @@ class TestOutput:
         assert (result.code, cause in result.stderr) == (1, True)
 
 
-async def test_p6_the_first_page_keeps_every_action_and_audit(project):
+async def test_the_first_page_keeps_every_action_and_audit(project):
     links = "".join(f"[{n}]({'long/' * 20}gone{n}.md)\n" for n in range(400))
     project.commit({"CLAUDE.md": "Start.\n"})
     project.write({f".claude/rules/{'deep/' * 10}{n}.md": links for n in range(5)})

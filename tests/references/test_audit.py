@@ -57,7 +57,7 @@ def test_a_skill_at_the_root_claims_only_its_own_documents(after_removing):
     assert paths_of(project.record("refs")) == ["CLAUDE.md", "references/a.md"]
 
 
-def test_g6_a_symlinked_document_is_reported_once_under_its_real_path(project):
+def test_a_symlinked_document_is_reported_once_under_its_real_path(project):
     project.write({"ai/rules.md": "[a](gone.md) [b](src/b.py)\n", "src/b.py": ""})
     project.link("CLAUDE.md", "ai/rules.md").link("AGENTS.md", "ai/rules.md")
     project.link(".claude/rules/loop", ".").commit()
@@ -91,7 +91,7 @@ def test_one_bad_file_costs_only_itself(project):
     assert [gap["what"] for gap in record["not_measured"]] == [".mcp.json", "CLAUDE.md"]
 
 
-def test_g3_a_shallow_clone_says_what_it_could_not_prove(after_removing):
+def test_a_shallow_clone_says_what_it_could_not_prove(after_removing):
     origin = after_removing("src/old.py", "See `src/old.py`.")
     clone = Project(origin.base, "clone")
     clone.git("clone", "-q", "--depth=1", origin.root.as_uri(), ".")
@@ -101,7 +101,7 @@ def test_g3_a_shallow_clone_says_what_it_could_not_prove(after_removing):
     assert "not everything could be checked" in record["headline"]
 
 
-def test_g3_without_git_or_commits(folder):
+def test_without_git_or_commits_history_is_not_measured(folder):
     folder.write({"CLAUDE.md": "See `src/old.py`.\n"})
     assert "not a git repository" in folder.record("refs")["not_measured"][0]["reason"]
     assert "no commits" in folder.init().record("refs")["not_measured"][0]["reason"]
@@ -173,7 +173,7 @@ def test_the_screen_shows_the_proof(after_removing):
     assert "CLAUDE.md:1  stale-path" in screen and "src/old.py was removed in" in screen
 
 
-async def test_p1_p4_p6_the_tool_over_stdio(project):
+async def test_the_tool_answers_in_pages_over_stdio(project):
     links = "".join(f"[a](../gone/{number}.md)\n" for number in range(500))
     project.commit({"one/CLAUDE.md": links, "two/CLAUDE.md": BROKEN})
     async with project.stdio_client() as client:

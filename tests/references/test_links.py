@@ -3,7 +3,7 @@
 import pytest
 
 
-def test_m1_lookalikes_are_not_imports(project, stale):
+def test_lookalikes_are_not_imports(project, stale):
     text = "Mail ops@example.org; add @Override, @scope/package and @scope/ui/index.js. `@notes.md`"
     project.commit({"CLAUDE.md": text})
     assert stale(project) == []
@@ -31,13 +31,13 @@ def test_a_saved_web_page_links_within_its_site(folder, stale):
     assert stale(folder.write({"skills/a/SKILL.md": text + routes})) == []
 
 
-def test_m2_an_import_that_never_loads_is_not_stale_while_its_file_exists(project, stale):
+def test_an_import_that_never_loads_is_not_stale_while_its_file_exists(project, stale):
     text = '(@style.md) "@style.md" @notes.mdx\n\nRead @style.md, then build. Read @gone.md, too.\n'
     project.commit({"CLAUDE.md": text, "style.md": "", "notes.mdx": ""})
     assert stale(project) == [("stale-import", "gone.md")]
 
 
-def test_m3_an_import_resolves_from_its_own_file_alone(project):
+def test_an_import_resolves_from_its_own_file_alone(project):
     project.commit({".claude/CLAUDE.md": "@docs/a.md\n", "docs/a.md": ""})
     [finding] = project.record("refs")["findings"]
     assert (finding["kind"], finding["target"]) == ("import", "docs/a.md")
@@ -54,7 +54,7 @@ def test_an_at_sign_in_a_file_that_does_not_import_is_a_mention(after_removing, 
     assert stale(project) == [("stale-path", "docs/old.md")]
 
 
-def test_m6_anchors_are_made_as_github_makes_them(project, stale):
+def test_anchors_are_made_as_github_makes_them(project, stale):
     headings = "# Setup\n# Setup\n# Run make_all & wait\n# ⚙️ Tools\n# The `x.y` [key](#top)\n"
     anchors = ("setup-1", "run-make_all--wait", "%EF%B8%8F-tools", "the-xy-key", "setup-2")
     project.commit({"CLAUDE.md": headings + " ".join(f"[a](#{name})" for name in anchors)})
@@ -68,13 +68,13 @@ def test_a_fenced_heading_counts_only_where_fences_are_tangled(folder, stale):
     assert stale(folder.write({"CLAUDE.md": tangled})) == []
 
 
-def test_m7_forms_of_link(project, stale):
+def test_escapes_fragments_and_rooted_links_resolve(project, stale):
     text = '[a](my%20plan.md) [b](a.py#L3) [c](#old) [d](a.md/extra) [e](/a.md)\n\n<a name="old">\n'
     project.commit({"CLAUDE.md": text, "my plan.md": "", "a.py": "", "a.md": ""})
     assert stale(project) == [("broken-link", "a.md/extra")]
 
 
-def test_g1_case_is_exact_on_every_platform(project, stale):
+def test_case_is_exact_on_every_platform(project, stale):
     project.commit({"CLAUDE.md": "[g](Guide.md) [g](guide.md)\n", "guide.md": ""})
     assert stale(project) == [("link-case-mismatch", "Guide.md")]
 

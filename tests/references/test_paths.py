@@ -147,7 +147,7 @@ def test_framework_brackets_are_part_of_a_path(after_removing, stale):
     assert stale(after_removing(path, f"The page (`{path}`) is slow.")) == [("stale-path", path)]
 
 
-def test_m3_a_code_span_resolves_from_any_ancestor_or_as_a_tail(project, stale):
+def test_a_code_span_resolves_from_any_ancestor_or_as_a_tail(project, stale):
     text = "`docs/a.md`, `routes/mod.rs`, `src/routes/mod`\n"
     project.commit({"pkg/.claude/CLAUDE.md": text, "docs/a.md": "", "pkg/src/routes/mod.rs": ""})
     assert stale(project, "--strict") == []
@@ -188,7 +188,7 @@ def test_a_tree_entry_is_looked_up_under_its_parents(after_removing, stale):
     assert [finding["line"] for finding in project.record("refs")["findings"]] == [3]
 
 
-def test_m4_prose_is_not_a_path(project, stale):
+def test_prose_is_not_a_path(project, stale):
     text = (
         "We lint/test/ship `text/csv` with Node.js after `/review`.\n\n```\napps/\n└── web/\n```\n"
     )
@@ -196,12 +196,12 @@ def test_m4_prose_is_not_a_path(project, stale):
     assert stale(project, "--strict") == []
 
 
-def test_m5_placeholders_are_not_stale(after_removing, stale):
+def test_placeholders_are_not_stale(after_removing, stale):
     text = "Logs: `logs/<day>.txt` or logs/<day>.txt, [ticket](url). Save it as `summary.md`."
     assert stale(after_removing("summary.md logs/day.txt", text), "--strict") == []
 
 
-def test_g5_ignored_files_are_neither_read_nor_missed(after_removing, stale):
+def test_ignored_files_are_neither_read_nor_missed(after_removing, stale):
     project = after_removing(
         "dist/app.js", "Ship `dist/app.js`, [built](dist/app.js), from `dist`."
     )

@@ -59,7 +59,7 @@ def test_threshold_zero_passes_a_negative_total_but_no_invalid_file(folder):
     assert folder.write({"CONTEXT.yaml": ""}).cli("score", "--threshold", "0").code == 2
 
 
-def test_y5_no_stays_a_name_a_number_is_not_coerced_and_a_cut_is_warned_of(folder):
+def test_no_stays_a_name_a_number_is_not_coerced_and_a_cut_is_warned_of(folder):
     head = 'ktext: "1.0.0"\nidentity:\n  name: no\n  url: https://example.com # home\n'
     record = scored(folder, "  purpose: Closes ticket #4 safely\n", head)
     [cut] = [f for f in record["findings"] if f["rule"] == "cut-context-value"]
@@ -78,7 +78,7 @@ def test_y5_no_stays_a_name_a_number_is_not_coerced_and_a_cut_is_warned_of(folde
         ("# A list.\n- ktext\n", "invalid-context-yaml", 2),
     ],
 )
-def test_y6_bad_shapes_are_located(folder, text, rule, line):
+def test_bad_shapes_are_located(folder, text, rule, line):
     findings = scored(folder, text, head="")["findings"]
     assert [f["line"] for f in findings if f["rule"] == rule] == [line]
 

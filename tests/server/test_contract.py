@@ -33,7 +33,7 @@ def test_no_released_tool_is_gone():
     assert {path.stem for path in SNAPSHOTS.iterdir()} == {tool.name for tool in all_tools()}
 
 
-async def test_p5_schemas_are_small_flat_objects(folder):
+async def test_schemas_are_small_flat_objects(folder):
     tools = (await listed(folder)).values()
     sizes = [len(compact(tool["inputSchema"])) + len(tool["description"]) for tool in tools]
     assert sum(sizes) / len(sizes) <= 700

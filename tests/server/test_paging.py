@@ -17,7 +17,7 @@ def cut(record=RECORD, **request):
     return page(record, PageRequest(**request), Layout())
 
 
-def test_p6_a_page_fits_and_says_how_to_go_on():
+def test_a_page_fits_and_says_how_to_go_on():
     result = cut()
     assert len(compact(result)) <= 8_000
     assert next(iter(result)) == "headline"

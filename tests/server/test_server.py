@@ -22,7 +22,7 @@ def echo(arguments, call):
 
 
 @pytest.mark.parametrize("paths", [["a.md"], '["a.md"]', "a.md"])
-async def test_p4_lists_and_numbers_are_accepted_as_text(folder, paths):
+async def test_lists_and_numbers_are_accepted_as_text(folder, paths):
     async with folder.client([tool(echo)]) as client:
         result = await client.call_tool("t", {"paths": paths, "limit": "5", "match": None})
     assert result.structured_content["headline"] == "['a.md'] 5"
@@ -36,7 +36,7 @@ async def test_p4_lists_and_numbers_are_accepted_as_text(folder, paths):
         ("tt", {}, "No tool is named 'tt'"),
     ],
 )
-async def test_p4_a_wrong_call_is_refused_by_name(folder, name, arguments, message):
+async def test_a_wrong_call_is_refused_by_name(folder, name, arguments, message):
     async with folder.client([tool(echo)]) as client:
         result = await client.call_tool(name, arguments)
     assert result.is_error
@@ -79,7 +79,7 @@ async def test_long_work_reports_progress_and_stops_when_cancelled(folder):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_p1_p2_p3_the_real_server_outlives_bad_calls_and_bad_names(project, mode):
+async def test_the_real_server_outlives_bad_calls_and_bad_names(project, mode):
     project.commit({"CLAUDE.md": "Be brief.\n", ".claude/rules/bad\udcff\x1b[31m.md": "A rule.\n"})
     async with project.stdio_client(mode) as client:
         missing = await client.call_tool("context_cost", {"path": "nowhere"})

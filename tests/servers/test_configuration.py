@@ -42,14 +42,14 @@ def test_nothing_configured_is_a_stated_zero(folder):
         "~/.claude/settings.json",
     ],
 )
-def test_j1_servers_in_the_wrong_file_count_zero(project, path):
+def test_servers_in_the_wrong_file_count_zero(project, path):
     record = project.write({path.replace("~", "../home"): ONE_SERVER}).record("mcp")
     assert located(record) == [("misplaced-mcp-servers", path, 2)]
     assert (record["servers"], record["resident_tokens"]) == ([], 0)
 
 
 @pytest.mark.parametrize("data", [{"db": DB}, {"servers": {"db": DB}}])
-def test_j1_a_project_file_needs_the_wrapper(project, data):
+def test_a_project_file_needs_the_wrapper(project, data):
     record = project.write({".mcp.json": as_file(data)}).record("mcp")
     assert located(record) == [("misplaced-mcp-servers", ".mcp.json", 1)]
 
@@ -74,14 +74,14 @@ def test_empty_tables_links_and_other_editors_files_are_not_misplaced(project):
     ],
     ids=["comma", "comment", "list", "table", "utf-16", "deep"],
 )
-def test_j2_a_broken_file_is_located_and_spoils_no_other(project, content, line):
+def test_a_broken_file_is_located_and_spoils_no_other(project, content, line):
     record = project.write({".mcp.json": content}).record("mcp")
     assert located(record) == [("broken-mcp-config", ".mcp.json", line)]
     assert "could not be read" in record["headline"]
     assert states(configure_user(project, {"db": DB}).record("mcp")) == [("user", "enabled")]
 
 
-def test_j2_broken_user_state_never_reads_as_nothing_configured(project):
+def test_broken_user_state_never_reads_as_nothing_configured(project):
     record = project.write_home({".claude.json": '{\n"env":{},}'}).record("mcp")
     assert gaps(record)["~/.claude.json"].startswith("line 2: invalid JSON")
     assert "could not be read" in record["headline"]
@@ -101,7 +101,7 @@ def test_j2_broken_user_state_never_reads_as_nothing_configured(project):
         (None, "not an object", 3),
     ],
 )
-def test_j2_an_invalid_entry_is_located_and_spoils_no_other(project, entry, cause, line):
+def test_an_invalid_entry_is_located_and_spoils_no_other(project, entry, cause, line):
     record = configure(project, {"bad": entry, "db": DB | {"note": 1}}).record("mcp")
     assert located(record) == [("invalid-mcp-server", ".mcp.json", line)]
     assert cause in record["findings"][0]["message"]
@@ -115,7 +115,7 @@ def test_lines_survive_crlf_a_bom_and_lookalike_keys(project):
     assert (by_name(record)["é"]["line"], record["findings"][0]["line"]) == (12, 13)
 
 
-def test_j3_an_unset_variable_is_named_and_no_value_appears(project):
+def test_an_unset_variable_is_named_and_no_value_appears(project):
     local = {"command": "${BIN:-node}", "args": [SECRET], "env": {"A": SECRET, "B": "${KEY}"}}
     address = f"https://me:{SECRET}@example.test/${{SET}}"
     remote = {"type": "http", "url": address, "headers": {"X": f"{SECRET} ${{input:token}}"}}
@@ -173,7 +173,7 @@ def test_an_empty_url_is_a_placeholder(project):
     assert (states(record), rules_of(record)) == ([("project", "disabled")], [])
 
 
-def test_j4_the_local_entry_wins_whole(project):
+def test_the_local_entry_wins_whole(project):
     configure(project, {"db": DB | {"alwaysLoad": True}})
     configure_user(project, {"db": DB}, mcpServers={"db": DB})
     project.write({"db.json": as_file([{"name": "t", "inputSchema": {"type": "object"}}])})

@@ -32,7 +32,7 @@ def test_servers_unknown_for_one_reason_share_a_line(project):
     assert "MCP server 'a', 'b': no tool list" in screen
 
 
-def test_j5_deferred_tools_cost_their_names_and_the_instructions(project):
+def test_deferred_tools_cost_their_names_and_the_instructions(project):
     record = measured(project, FORTY, instructions="Query before you write.")
     server = by_name(record)["db"]
     assert all(row["chars"] == len(row["name"]) and not row["resident"] for row in server["tools"])
@@ -42,7 +42,7 @@ def test_j5_deferred_tools_cost_their_names_and_the_instructions(project):
     assert (record["mode"], record["decided_by"]) == ("deferred", "the client's default")
 
 
-def test_j5_either_switch_brings_the_whole_schemas(project):
+def test_either_switch_brings_the_whole_schemas(project):
     whole = by_name(measured(project, FORTY))["db"]["if_resident_tokens"]
     always = measured(project, FORTY, DB | {"alwaysLoad": True})
     off = measured(project, FORTY, **RESIDENT)
@@ -62,7 +62,7 @@ def test_auto_is_in_doubt_while_a_server_is_unknown(project):
     assert "MCP mode" in gaps(project.record("mcp", ENABLE_TOOL_SEARCH="auto"))
 
 
-def test_j6_a_description_counts_up_to_the_cap_and_nothing_is_shared(project):
+def test_a_description_counts_up_to_the_cap_and_nothing_is_shared(project):
     tools = [tool("a", "x" * 9000), tool("b", "x" * 4096), tool("c", "")]
     record = measured(project, tools, **RESIDENT)
     bare = {"name": "mcp__db__c", "description": "", "input_schema": tools[2]["inputSchema"]}

@@ -142,7 +142,7 @@ def test_untrusted_settings_neither_steer_a_users_server_nor_start_a_plugin(proj
     assert plugged.started["env"]["CLAUDE_PLUGIN_ROOT"] == str(folder)
 
 
-def test_j3_each_failure_has_its_cause_and_no_value(project):
+def test_each_failure_has_its_cause_and_no_value(project):
     refuses = Mock(project)
     refuses.path.write_text(as_file({"error": SECRET, "banner": f"{SECRET}\n"}), encoding="utf-8")
     servers = {
@@ -176,7 +176,7 @@ def test_a_failed_probe_falls_back_on_a_saved_list(project):
 
 
 @posix_only
-def test_p7_a_server_that_leaves_at_once_leaves_no_grandchild(project):
+def test_a_server_that_leaves_at_once_leaves_no_grandchild(project):
     mock = Mock(project, [tool("a")], stubborn=True, grandchild=True)
     configure_user(project, {"db": mock.entry()})
     assert by_name(project.record("mcp", "--probe"))["db"]["tool_count"] == 1
@@ -184,7 +184,7 @@ def test_p7_a_server_that_leaves_at_once_leaves_no_grandchild(project):
 
 
 @posix_only
-async def test_p7_a_hanging_server_times_out_and_the_next_call_is_answered(project):
+async def test_a_hanging_server_times_out_and_the_next_call_is_answered(project):
     mock = stubborn(project)
     async with project.stdio_client() as client:
         probed = await client.call_tool("probe_mcp_servers", {"timeout": 2})
@@ -194,7 +194,7 @@ async def test_p7_a_hanging_server_times_out_and_the_next_call_is_answered(proje
 
 
 @posix_only
-async def test_p7_a_cancelled_call_ends_the_group(project):
+async def test_a_cancelled_call_ends_the_group(project):
     mock = stubborn(project)
     async with project.client() as client:
         async with anyio.create_task_group() as calls:
@@ -206,7 +206,7 @@ async def test_p7_a_cancelled_call_ends_the_group(project):
 
 
 @posix_only
-def test_p7_we_exit_and_end_the_group_when_our_input_closes(project):
+def test_we_exit_and_end_the_group_when_our_input_closes(project):
     mock = stubborn(project)
     identity = {"name": "test", "version": "1"}
     opening = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": identity}
@@ -229,7 +229,7 @@ def test_p7_we_exit_and_end_the_group_when_our_input_closes(project):
 
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_p7_the_group_ends_when_we_are_interrupted_or_killed(project, name):
+def test_the_group_ends_when_we_are_interrupted_or_killed(project, name):
     mock = stubborn(project)
     command = [*COMMAND, "mcp", "--probe", "--timeout", "600"]
     # A shell starts background jobs with SIGINT ignored, and children inherit that but no handler.

@@ -90,7 +90,7 @@ def test_a_server_that_never_answers_times_out(project, remote):
     assert "no tool list within 0.5 s" in gaps(record)["MCP server 'docs'"]
 
 
-def test_j3_each_failure_has_its_cause_and_no_credential(project, remote):
+def test_each_failure_has_its_cause_and_no_credential(project, remote):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         paths = ("401", "500", "307", "page")

@@ -18,7 +18,7 @@ def use(id, tool="Grep"):
     return {"type": "tool_use", "id": id, "name": tool, "input": {}}
 
 
-def test_t3_usage_counts_once_for_each_reply_and_every_call_is_kept(session, report):
+def test_usage_counts_once_for_each_reply_and_every_call_is_kept(session, report):
     for id, output in (("a", 2), ("b", 2), ("c", 80)):
         session.reply(use(id), id="m", usage=USAGE | {"output_tokens": output}).result(id, "four")
     record = report()
@@ -39,7 +39,7 @@ def test_a_reply_that_the_client_made_up_is_no_request(session, report):
     assert report()["usage"]["requests"] == 1
 
 
-def test_t4_copied_history_counts_once_and_is_carried_by_both(project, session, report):
+def test_copied_history_counts_once_and_is_carried_by_both(project, session, report):
     session.instructions({"CLAUDE.md": "Be brief."}).read("README.md", TEXT).reply()
     fork = Transcript(project, "a-fork", day=2)
     fork.lines = list(session.lines)
@@ -52,7 +52,7 @@ def test_t4_copied_history_counts_once_and_is_carried_by_both(project, session, 
     assert by(record["injected"], "kind", "count") == {"instructions": 1}
 
 
-def test_t4_the_original_is_read_first_since_a_fork_rewrites_each_cwd(project, session, report):
+def test_the_original_is_read_first_since_a_fork_rewrites_each_cwd(project, session, report):
     session.cwd = project.root / "docs"
     session.bash("cat index.md")
     fork = Transcript(project, "fork", day=2).add("queue-operation", cwd=None)
@@ -67,7 +67,7 @@ def test_t4_the_original_is_read_first_since_a_fork_rewrites_each_cwd(project, s
 @pytest.mark.parametrize(
     "name", ["s1/subagents/agent-a.jsonl", "s1/subagents/more/agent-a.jsonl", "agent-a.jsonl"]
 )
-def test_t5_a_subagent_belongs_to_its_session(project, session, report, name):
+def test_a_subagent_belongs_to_its_session(project, session, report, name):
     session.replies(6)
     subagent = Transcript(project).read("README.md", TEXT).reply()
     subagent.save(name)
@@ -80,7 +80,7 @@ def test_t5_a_subagent_belongs_to_its_session(project, session, report, name):
     assert record["files"][0]["carried_tokens"] == TOKENS
 
 
-def test_t5_a_subagent_inside_its_sessions_file_carries_only_its_own_text(session, report):
+def test_a_subagent_inside_its_sessions_file_carries_only_its_own_text(session, report):
     session.read("README.md", TEXT).reply()
     session.add("assistant", isSidechain=True, message={"id": "side", "usage": USAGE})
     record = report()
@@ -88,7 +88,7 @@ def test_t5_a_subagent_inside_its_sessions_file_carries_only_its_own_text(sessio
     assert record["files"][0]["carried_tokens"] == TOKENS
 
 
-def test_t6_only_what_the_model_saw_is_measured(session, report):
+def test_only_what_the_model_saw_is_measured(session, report):
     image = {"type": "image", "source": {"type": "base64", "data": "QUJD" * 5000}}
     preview = "<persisted-output>\nThe first lines\n</persisted-output>"
     session.bash("cat README.md", preview, toolUseResult={"stdout": "x" * 30_000})
@@ -102,7 +102,7 @@ def test_t6_only_what_the_model_saw_is_measured(session, report):
     assert record["usage"]["input"] == 3 * USAGE["input_tokens"]
 
 
-def test_t7_a_compaction_ends_the_carrying(session, report):
+def test_a_compaction_ends_the_carrying(session, report):
     session.read("README.md", TEXT).replies(2).compact()
     session.say(TEXT, isCompactSummary=True).replies(5)
     record = report()
@@ -110,7 +110,7 @@ def test_t7_a_compaction_ends_the_carrying(session, report):
     assert by(record["injected"], "kind", "carried_tokens") == {"compact_summary": 5 * TOKENS}
 
 
-def test_t8_damaged_lines_are_counted_and_skipped(session, report):
+def test_damaged_lines_are_counted_and_skipped(session, report):
     session.bash("ls", "a\u2028b").bash("pwd", "HALF")
     session.lines[-1] = session.lines[-1].replace(b"HALF", rb"cut \ud83d")
     session.add("from-the-future").raw(b"[1]\n").raw(b"\n").raw(b"[" * 100_000 + b"\n")
@@ -121,7 +121,7 @@ def test_t8_damaged_lines_are_counted_and_skipped(session, report):
     assert record["not_measured"][0]["reason"] == "4 cut or damaged lines skipped, from line 7"
 
 
-def test_t9_sessions_without_calls_are_no_evidence(project):
+def test_sessions_without_calls_are_no_evidence(project):
     project.commit({".claude/skills/ship/SKILL.md": "---\ndescription: Ships.\n---\n"})
     for day in range(1, 7):
         Transcript(project, f"s{day}", day=day).skills("ship: Ships." * 99).reply().save()

@@ -51,17 +51,17 @@ def test_an_invalid_ref_is_never_replaced_by_the_default(project, ref):
     assert (base_of(project, ref).commit, base_of(project, ref).cause) == (None, "invalid-ref")
 
 
-def test_g3_no_commits(project):
+def test_no_commits_gives_no_base(project):
     assert base_of(project).cause == "no-commits"
 
 
-def test_g3_no_default_branch(project):
+def test_no_default_branch_gives_no_base(project):
     branch_off(project)
     project.git("branch", "-m", "main", "trunk")
     assert base_of(project).cause == "no-default-branch"
 
 
-def test_g3_unrelated_history(project):
+def test_unrelated_history_gives_no_base(project):
     first = project.commit({"a.md": "a\n"})
     project.git("update-ref", "refs/remotes/origin/main", first)
     project.git("update-ref", "-d", "refs/heads/main")
@@ -70,7 +70,7 @@ def test_g3_unrelated_history(project):
 
 
 @pytest.mark.parametrize("branches", ["--single-branch", "--no-single-branch"])
-def test_g3_shallow_clone(project, branches):
+def test_a_shallow_clone_gives_no_base(project, branches):
     branch_off(project)
     project.git("switch", "-q", "main")
     clone = Project(project.base, "clone")

@@ -12,11 +12,11 @@ needs_ctok = pytest.mark.skipif(not find_spec("ctok"), reason="ctok needs Python
 
 @needs_ctok
 @pytest.mark.parametrize(("vocabulary", "tokens"), [("legacy", 8), ("current", 10)])
-def test_m11_ctok_counts_by_family(vocabulary, tokens):
+def test_ctok_counts_by_family(vocabulary, tokens):
     assert token_counter("auto", vocabulary).count(SENTENCE) == tokens
 
 
-def test_m11_the_estimate_is_near_and_names_its_family():
+def test_the_estimate_is_near_and_names_its_family():
     current, legacy = token_counter("estimate"), token_counter("estimate", "legacy")
     assert current.count(SENTENCE) == 10
     assert legacy.count(SENTENCE) in (7, 8)

@@ -28,7 +28,7 @@ def test_scalars_have_one_kind_under_any_directive(kind, directive):
         assert parse_yaml(f"{directive}key: {scalar}\n").get("key").kind == kind, scalar
 
 
-def test_y5_values_stay_as_written_and_a_cut_is_kept():
+def test_values_stay_as_written_and_a_cut_is_kept():
     root = parse_yaml("name: no\nversion: 1.10\ndescription: Closes ticket #4 safely\nq: 'a' #b\n")
     assert [value.text for _, value in root.entries] == ["no", "1.10", "Closes ticket", "a"]
     assert [value.comment for _, value in root.entries] == ["", "", "#4 safely", ""]
@@ -68,7 +68,7 @@ def test_own_keys_beat_merged_ones_and_earlier_merges_beat_later():
         ("a: 1\nb: \x01\n", 2, "U+0001"),
     ],
 )
-def test_y6_faults_name_their_line(text, line, cause):
+def test_faults_name_their_line(text, line, cause):
     error = failure(text, first_line=11)
     assert (error.line, type(error)) == (line + 10, Unreadable)
     assert cause in error.cause

@@ -118,14 +118,14 @@ def test_which_standards_replace_the_usual_bans(project, name, text, term):
     assert hits(project.record("markdown", "a.md")) == [("a.md", 1, term)]
 
 
-def test_m10_a_suppressed_hit_leaves_the_entries_and_the_verdict(project):
+def test_a_suppressed_hit_leaves_the_entries_and_the_verdict(project):
     project.write({"a.md": "<!-- ctxscope-ignore: banned-word -->\njust\n"})
     result = project.cli("markdown", "--json")
     record = result.record
     assert (result.code, record["suppressed"], record["entries"][0]["bans"]) == (0, 1, [])
 
 
-def test_g6_a_link_is_not_counted_twice_and_a_bad_file_costs_only_itself(project):
+def test_a_link_is_not_counted_twice_and_a_bad_file_costs_only_itself(project):
     project.write({"AGENTS.md": "just\n", "bad.md": b"\0"})
     record = project.link("CLAUDE.md", "AGENTS.md").link("loop.md", "loop.md").record("markdown")
     assert (hits(record), record["files"]) == ([("AGENTS.md", 1, "just")], ["AGENTS.md"])
@@ -143,7 +143,7 @@ def test_g6_a_link_is_not_counted_twice_and_a_bad_file_costs_only_itself(project
         ({"paths": '["a.md", "docs"]'}, 3),
     ],
 )
-async def test_p4_the_tools_arguments(tree, arguments, files):
+async def test_the_tools_arguments_choose_the_files(tree, arguments, files):
     async with tree.client() as client:
         result = await client.call_tool("audit_markdown", arguments)
     assert f" in {files} Markdown file" in result.structured_content["headline"]

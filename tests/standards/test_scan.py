@@ -92,11 +92,11 @@ def test_a_word_that_ends_another_banned_word_hits_once():
     assert found("every very", bans) == [(1, 1, "every"), (1, 7, "very")]
 
 
-def test_m8_code_is_not_prose():
+def test_code_is_not_prose():
     text = "`just`\n\n- a\n  ```\n  just\n  ```\n\n````\n```\njust\n```\n````\n\nIt is just so.\n"
     assert found(text) == [(14, 7, "just")]
 
 
-def test_m9_lines_count_frontmatter_under_crlf():
+def test_lines_count_frontmatter_under_crlf():
     text = "---\r\ntitle: a\r\n---\r\n`leverage`\r\nWe leverage it.\r\n"
     assert found(text) == [(5, 4, "leverage")]

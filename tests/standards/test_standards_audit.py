@@ -89,7 +89,7 @@ def test_no_changes_comes_before_a_faulty_standard(project):
     assert (result.code, result.stdout.splitlines()[0]) == (0, NO_CHANGES)
 
 
-def test_g4_committed_staged_unstaged_and_untracked_files_count(project):
+def test_committed_staged_unstaged_and_untracked_files_count(project):
     names = ("unstaged.md", "deleted.md", "untouched.md")
     branched(project, {".gitignore": "ignored.md\n"} | dict.fromkeys(names, "just\n"))
     project.commit({"committed.md": "a\n"})
@@ -118,7 +118,7 @@ def test_a_renamed_file_meets_the_standards_of_its_new_path(project, renames):
     assert hits(project.record("standards")) == [("docs/a.md", 1, "basically")]
 
 
-def test_g2_a_name_that_git_would_quote(project):
+def test_a_name_that_git_would_quote_is_audited(project):
     branched(project).commit({"docs/año nuevo.md": "just\n"})
     assert hits(project.record("standards", "docs")) == [("docs/año nuevo.md", 1, "just")]
 
@@ -144,7 +144,7 @@ def test_a_base_equal_to_head_leaves_the_uncommitted_set(project):
     assert project.cli("standards").stdout.splitlines()[:2] == [WARNING, NO_VIOLATIONS]
 
 
-def test_g3_without_commits_every_listed_file_is_audited(project):
+def test_without_commits_every_listed_file_is_audited(project):
     project.write({"staged.md": "a\n", "untracked.md": "a\n"}).git("add", "staged.md")
     record = project.record("standards")
     assert (audited(record), record["warning"]) == (["staged.md", "untracked.md"], WARNING)
@@ -152,7 +152,7 @@ def test_g3_without_commits_every_listed_file_is_audited(project):
 
 
 @pytest.mark.parametrize("branch", ["main", "feature"])
-def test_g3_a_shallow_clone_gives_its_cause(project, branch):
+def test_a_shallow_clone_gives_its_cause(project, branch):
     project.commit()
     branched(project).commit({"a.md": "just\n"})
     clone = Project(project.base, "clone")
@@ -161,7 +161,7 @@ def test_g3_a_shallow_clone_gives_its_cause(project, branch):
     assert output.startswith(WARNING) and "shallow" in output
 
 
-def test_g3_unrelated_history_gives_its_cause(project):
+def test_unrelated_history_gives_its_cause(project):
     project.commit(message="One start")
     project.git("switch", "-q", "--orphan", "other")
     project.commit({"a.md": "just\n"})
@@ -254,7 +254,7 @@ def test_a_bad_file_costs_only_itself_and_is_never_a_success(project):
     assert hits(result.record) == [("good.md", 1, "very")] and "SECRET" not in result.stdout
 
 
-def test_g6_a_linked_file_is_reported_once_under_the_standards_of_both_names(project):
+def test_a_linked_file_is_reported_once_under_the_standards_of_both_names(project):
     branched(project, {"standards/c.md": standard("Governs `CLAUDE.md`.", words=["maybe"])})
     project.write({"AGENTS.md": "just maybe\n"}).link("CLAUDE.md", "AGENTS.md")
     assert hits(project.record("standards")) == [
@@ -263,7 +263,7 @@ def test_g6_a_linked_file_is_reported_once_under_the_standards_of_both_names(pro
     ]
 
 
-def test_m10_a_marker_suppresses_one_line(project):
+def test_a_marker_suppresses_one_line(project):
     project.write({"a.md": 'Never say "just". <!-- ctxscope-ignore: banned-word -->\nvery\n'})
     record = project.record("standards")
     assert (hits(record), record["suppressed"]) == ([("a.md", 2, "very")], 1)
