@@ -16,8 +16,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import CHECKOUT, CTXSCOPE, Figure, measure, scrubbed
-from checks.claude import CLIENT_VERSION
-from checks.claude.locations import project_slug
+from checks.clients.claude import CLIENT_VERSION
+from checks.clients.claude.locations import project_slug
 
 SESSIONS = 50
 PARSE_ONLY = """

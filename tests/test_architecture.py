@@ -13,16 +13,16 @@ AUDITS = {"cost", "drift", "folders", "references", "score", "sessions", "standa
 MAY_IMPORT = {
     "core": set(),
     "sources": {"core"},
-    "claude": FOUNDATION,
+    "clients": FOUNDATION,
     "folders": FOUNDATION,
     "score": FOUNDATION,
     "standards": FOUNDATION,
     "explain": FOUNDATION | {"standards"},
-    "references": FOUNDATION | {"claude"},
-    "sessions": FOUNDATION | {"claude"},
-    "cost": FOUNDATION | {"claude", "sessions"},
-    "drift": FOUNDATION | {"claude", "references"},
-    "overview": FOUNDATION | {"claude"} | AUDITS,
+    "references": FOUNDATION | {"clients"},
+    "sessions": FOUNDATION | {"clients"},
+    "cost": FOUNDATION | {"clients", "sessions"},
+    "drift": FOUNDATION | {"clients", "references"},
+    "overview": FOUNDATION | {"clients"} | AUDITS,
 }
 ONLY_IMPORTED_BY = {
     "anyio": ("mcp_server/",),

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from checks.claude import CLIENT_VERSION
-from checks.claude.models import session_profile
+from checks.clients.claude import CLIENT_VERSION
+from checks.clients.claude.models import session_profile
 from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.cost.evidence import weigh_evidence

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from checks.claude import CLIENT_VERSION
-from checks.claude.listings.builtin import RESERVED_NAMES
-from checks.claude.settings import load_settings
-from checks.claude.sources import real_path
-from checks.claude.transcripts import LoadedFile, Snapshot, latest_snapshot
+from checks.clients.claude import CLIENT_VERSION
+from checks.clients.claude.listings.builtin import RESERVED_NAMES
+from checks.clients.claude.reading import real_path
+from checks.clients.claude.settings import load_settings
+from checks.clients.claude.transcripts import LoadedFile, Snapshot, latest_snapshot
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.text import excerpt

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from checks.claude.permissions import read_denial
+from checks.clients.claude.permissions import read_denial
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.cost.report import LargeFile

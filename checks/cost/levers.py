@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from checks.claude.search import GLOB_IGNORE_SWITCH, READ_LIMIT_TOKENS, offers_glob
+from checks.clients.claude.search import GLOB_IGNORE_SWITCH, READ_LIMIT_TOKENS, offers_glob
 from checks.core.report import Finding
 from checks.core.text import counted
 from checks.cost import rules

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from checks.claude.instructions import Instruction, load_instructions
-from checks.claude.listings import Listed, fit_listing, load_agents, load_skills
-from checks.claude.models import ModelProfile
-from checks.claude.plugins import load_plugins
+from checks.clients.claude.instructions import Instruction, load_instructions
+from checks.clients.claude.listings import Listed, fit_listing, load_agents, load_skills
+from checks.clients.claude.models import ModelProfile
+from checks.clients.claude.plugins import load_plugins
 from checks.core.report import Finding, NotMeasured
 from checks.cost.items import Item, Section
+from checks.cost.loading import find_loading_faults
+from checks.cost.loading.context import RuleContext
+from checks.cost.loading.misplaced import Unreached
 from checks.cost.sections import LARGE_FILE_TOKENS, heaviest_sections
-from checks.cost.traps import find_traps
-from checks.cost.traps.scene import Scene
-from checks.cost.traps.strays import Stray
 from checks.sources.repository import Repository
 from checks.sources.tokens import TokenCounter
 
@@ -32,44 +32,44 @@ class LoadMap:
 def measure_load_map(
     repository: Repository, counter: TokenCounter, profile: ModelProfile
 ) -> LoadMap:
-    scene = Scene(
+    context = RuleContext(
         repository,
         counter,
         repository.derived(load_instructions),
         fit_listing(repository, profile),
         repository.derived(load_agents).entries,
     )
-    files, traps = scene.instructions.files, find_traps(scene)
-    rows = [_row(scene, file, file.text) for file in files]
+    files, faults = context.instructions.files, find_loading_faults(context)
+    rows = [_row(context, file, file.text) for file in files]
     large = [
         file
         for file, row in zip(files, rows, strict=True)
         if row.loads == "start" and row.tokens >= LARGE_FILE_TOKENS
     ]
-    rows += [_listed_row(scene, entry) for entry in (*scene.agents, *scene.listing.entries)]
-    rows += [_stray_row(scene, stray) for stray in traps.strays]
+    rows += [_listed_row(context, entry) for entry in (*context.agents, *context.listing.entries)]
+    rows += [_unreached_row(context, unreached) for unreached in faults.unreached_files]
     return LoadMap(
         items=tuple(sorted(rows, key=lambda row: _LOAD_ORDER.index(row.loads))),
         sections=tuple(heaviest_sections(repository, counter, large)),
-        findings=tuple(traps.findings),
+        findings=tuple(faults.findings),
         not_measured=tuple(_not_measured(repository)),
     )
 
 
-def _listed_row(scene: Scene, entry: Listed) -> Item:
+def _listed_row(context: RuleContext, entry: Listed) -> Item:
     is_usable = entry.obstacle in (None, "manual", "undescribed")
-    body = scene.counter.estimate(entry.source.frontmatter.body.strip()) if is_usable else 0
-    return _row(scene, entry, entry.line).model_copy(
+    body = context.counter.estimate(entry.source.frontmatter.body.strip()) if is_usable else 0
+    return _row(context, entry, entry.line).model_copy(
         update={"name": entry.name, "body_tokens": body}
     )
 
 
-def _row(scene: Scene, found: Instruction | Listed, text: str) -> Item:
+def _row(context: RuleContext, found: Instruction | Listed, text: str) -> Item:
     sent = "" if found.loads == "never" else text
-    count = scene.counter.count if found.loads == "start" else scene.counter.estimate
+    count = context.counter.count if found.loads == "start" else context.counter.estimate
     return Item(
         kind=found.kind,
-        path=scene.repository.display(found.path),
+        path=context.repository.display(found.path),
         scope=found.scope,
         loads=found.loads,
         why=found.why,
@@ -78,14 +78,14 @@ def _row(scene: Scene, found: Instruction | Listed, text: str) -> Item:
     )
 
 
-def _stray_row(scene: Scene, stray: Stray) -> Item:
-    path = scene.repository.display(stray.path)
+def _unreached_row(context: RuleContext, unreached: Unreached) -> Item:
+    path = context.repository.display(unreached.path)
     return Item(
-        kind=stray.kind,
+        kind=unreached.kind,
         path=path,
-        scope=stray.scope,
+        scope=unreached.scope,
         loads="never",
-        why=stray.why,
+        why=unreached.why,
         chars=0,
         tokens=0,
     )

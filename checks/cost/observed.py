@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from checks.claude.models import ModelProfile
-from checks.claude.transcripts import latest_snapshot
-from checks.claude.transcripts.injections import Kind
-from checks.claude.transcripts.offers import server_of
+from checks.clients.claude.models import ModelProfile
+from checks.clients.claude.transcripts import latest_snapshot
+from checks.clients.claude.transcripts.injections import Kind
+from checks.clients.claude.transcripts.offers import server_of
 from checks.sessions.files import file_rows
-from checks.sessions.tallies import History
+from checks.sessions.tallies import SessionHistory
 from checks.sessions.unused import unused_rows
 from checks.sources.repository import Repository
 from checks.sources.tokens import TokenCounter
@@ -33,7 +33,7 @@ class Observed:
 
 
 def observe(
-    repository: Repository, history: History, counter: TokenCounter, profile: ModelProfile
+    repository: Repository, history: SessionHistory, counter: TokenCounter, profile: ModelProfile
 ) -> Observed:
     if not history.sessions:
         return Observed()

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from checks.claude.search import GLOB_IGNORE_SWITCH, glob_obeys_ignore_files, offers_glob
-from checks.claude.settings import load_settings
+from checks.clients.claude.search import GLOB_IGNORE_SWITCH, glob_obeys_ignore_files, offers_glob
+from checks.clients.claude.settings import load_settings
 from checks.core.report import NotMeasured
 from checks.cost.report import HiddenDirectory, Reach
 from checks.sources.git import GitError

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from checks.claude.instructions import Instruction
-from checks.claude.markdown import without_comments
+from checks.clients.claude.instructions import Instruction
+from checks.clients.claude.markdown import without_comments
 from checks.core.errors import Unreadable
 from checks.core.text import excerpt
 from checks.cost.items import Section

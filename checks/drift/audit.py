@@ -9,10 +9,10 @@ from importlib import import_module
 from checks.core.errors import Refusal, Unreadable, did_you_mean
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
-from checks.drift.checkout import Checkout
 from checks.drift.fingerprint import fingerprint
 from checks.drift.fixes import plan_fixes
 from checks.drift.outcomes import NotApplicable, Note
+from checks.drift.project import Project
 from checks.drift.report import (
     CHECKS,
     UPSTREAM_CHECKS,
@@ -33,12 +33,12 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
     """Raises `Refusal` for an unknown check. A check that fails costs only itself."""
     started, ran_at = time.monotonic(), datetime.now(UTC)
     selected = _selected(options)
-    checkout = Checkout(repository, options)
+    project = Project(repository, options)
     results = {name: CheckResult(status="not_run") for name in CHECKS}
     hits: list[DriftFinding] = []
     for done, name in enumerate(selected):
         repository.progress(f"Checking {name}", done, len(selected))
-        results[name], found = _run(name, checkout)
+        results[name], found = _run(name, project)
         hits += found
     failures = [
         NotMeasured(what=name, reason=result.reason or "")
@@ -52,8 +52,8 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
             branch=_branch(repository),
             ran_at=ran_at,
             findings=[_identified(hit, repository) for hit in hits],
-            not_measured=[*failures, *checkout.gaps],
-            suppressed=checkout.suppressed,
+            not_measured=[*failures, *project.gaps],
+            suppressed=project.suppressed,
         )
     )
     findings, patches = plan_fixes(repository, _merged(report.findings))
@@ -94,14 +94,14 @@ def _selected(options: DriftOptions) -> list[str]:
     return [name for name in CHECKS if name in chosen and name not in options.skip]
 
 
-def _run(name: str, checkout: Checkout) -> tuple[CheckResult, list[DriftFinding]]:
+def _run(name: str, project: Project) -> tuple[CheckResult, list[DriftFinding]]:
     """A check that fails half way keeps what it had found."""
-    check = import_module(f"checks.drift.checks.{name.replace('-', '_')}").check
+    check = import_module(f"checks.drift.comparisons.{name.replace('-', '_')}").check
     hits: list[DriftFinding] = []
     notes: list[Note] = []
     result = CheckResult(status="pass")
     try:
-        for outcome in check(checkout):
+        for outcome in check(project):
             if isinstance(outcome, Note):
                 notes.append(outcome)
             elif len(hits) < MAX_HITS_PER_CHECK:

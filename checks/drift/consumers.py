@@ -9,8 +9,8 @@ from pathlib import Path
 from checks.core.environment import Environment
 from checks.core.errors import Unreadable
 from checks.core.text import counted, excerpt
-from checks.drift.checkout import MAX_TEXT_BYTES, Checkout
 from checks.drift.outcomes import Note, Outcomes
+from checks.drift.project import MAX_TEXT_BYTES, Project
 from checks.drift.report import DriftFinding
 from checks.drift.rules import SKILL_SHADOWING
 from checks.sources.files import decode, read_bytes
@@ -45,10 +45,10 @@ def walk_files(directory: Path) -> Iterator[Path]:
     return islice(_walk(directory), MAX_FILES)
 
 
-def find_consumers(checkout: Checkout) -> Outcomes:
-    repository = checkout.repository
+def find_consumers(project: Project) -> Outcomes:
+    repository = project.repository
     live = dead = 0
-    for path, text in _scripts(checkout):
+    for path, text in _scripts(project):
         shown = repository.display(path)
         for line, name, resolves in _references(text, repository.environment):
             live, dead = live + resolves, dead + (not resolves)
@@ -61,7 +61,7 @@ def find_consumers(checkout: Checkout) -> Outcomes:
             yield DriftFinding.of(
                 SKILL_SHADOWING, shown, line, message, target=name or None, fix=fix
             )
-        if (flag := _USER_SETTINGS.search(text)) and _runs_outside(checkout, text):
+        if (flag := _USER_SETTINGS.search(text)) and _runs_outside(project, text):
             yield DriftFinding.of(
                 SKILL_SHADOWING,
                 shown,
@@ -84,14 +84,14 @@ def _walk(directory: Path) -> Iterator[Path]:
         yield from filter(os.path.isfile, (Path(parent, name) for name in sorted(names)))
 
 
-def _scripts(checkout: Checkout) -> Iterator[tuple[Path, str]]:
-    repository, seen = checkout.repository, set()
-    for name in checkout.options.consumer_dirs or DEFAULT_DIRECTORIES:
+def _scripts(project: Project) -> Iterator[tuple[Path, str]]:
+    repository, seen = project.repository, set()
+    for name in project.options.consumer_dirs or DEFAULT_DIRECTORIES:
         directory = repository.environment.locate(name)
         paths = list(walk_files(directory))
         if len(paths) == MAX_FILES:
             cause = Unreadable(f"only its first {MAX_FILES:,} files were searched")
-            checkout.skip(repository.display(directory), cause)
+            project.skip(repository.display(directory), cause)
         for done, path in enumerate(paths):
             repository.progress("Searching for consumers", done, len(paths))
             if (real := os.path.realpath(path)) in seen:
@@ -114,16 +114,14 @@ def _references(text: str, environment: Environment) -> Iterator[tuple[int, str,
         yield line, inside.partition("/")[0], os.path.exists(base / "skills" / inside)
 
 
-def _runs_outside(checkout: Checkout, text: str) -> bool:
-    environment = checkout.repository.environment
+def _runs_outside(project: Project, text: str) -> bool:
+    environment = project.repository.environment
     for found in _WORKING_DIRECTORY.finditer(text):
         written = re.sub(r"[\"']", "", found[1] or found[2] or found[3] or "").strip()
         written = re.sub(rf"^(?:{_HOME})", ".", written)
         if "$" in written or "`" in written:
             return False  # Only running the script would tell where that is.
         directory = Path(os.path.realpath(environment.home / written))
-        if directory.is_relative_to(checkout.repository.root) or instance_of(
-            directory, environment
-        ):
+        if directory.is_relative_to(project.repository.root) or instance_of(directory, environment):
             return False
     return True

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from checks.drift.checkout import Checkout, is_test_data, is_yaml
+from checks.drift.project import Project, is_test_data, is_yaml
 from checks.sources.files import split_lines
 
 _DOUBLED = re.compile(r"(?<![\w$@/-])([^\W\d_]{2,}+)[ \xa0]++(?i:\1)\b")
@@ -32,13 +32,13 @@ def is_joined(text: str, start: int, end: int) -> bool:
     return bool(before or _JOINED_AFTER.match(text, end - 1))
 
 
-def doubled_words(checkout: Checkout, path: str) -> Iterator[tuple[int, str]]:
+def doubled_words(project: Project, path: str) -> Iterator[tuple[int, str]]:
     """The line and the text of each."""
-    text = checkout.text(path)
+    text = project.text(path)
     # Few files have a candidate, and the others need not be parsed.
     if is_test_data(path) or not any(_candidates(text)):
         return
-    lines = split_lines(text) if is_yaml(path) else checkout.prose(path)
+    lines = split_lines(text) if is_yaml(path) else project.prose(path)
     found = [(n, match) for n, line in enumerate(lines, 1) for match in _candidates(line)]
     times = Counter(match[1] for _, match in found)
     for number, match in found:

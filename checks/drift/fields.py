@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from checks.claude.frontmatter import read_frontmatter
+from checks.clients.claude.frontmatter import read_frontmatter
 from checks.core.errors import Unreadable
-from checks.drift.checkout import Checkout, is_yaml
+from checks.drift.project import Project, is_yaml
 
 _LEADING_COMMENTS = re.compile(r"(?:#.*\n\n*)*")
 
@@ -29,13 +29,13 @@ def value_at(value: Any, dotted: str) -> Any:
     return value
 
 
-def read_fields(checkout: Checkout, path: str, *, after_comments: bool = False) -> Fields:
+def read_fields(project: Project, path: str, *, after_comments: bool = False) -> Fields:
     """With `after_comments`, frontmatter may follow `#` lines. A broken file becomes a gap."""
-    text = checkout.text(path)
+    text = project.text(path)
     try:
         return _of_yaml(text) if is_yaml(path) else _of_frontmatter(text, after_comments)
     except Unreadable as error:
-        checkout.skip(path, error)
+        project.skip(path, error)
         return Fields(is_broken=True)
 
 

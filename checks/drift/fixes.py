@@ -34,7 +34,7 @@ def plan_fixes(
     planned, patches = list(findings), []
     for path, indexes in sorted(by_path.items()):
         try:
-            source = _Source(repository, path)
+            source = _EditableFile(repository, path)
         except Unreadable:
             continue
         offered = {edit for index in indexes for edit in findings[index].edits}
@@ -88,7 +88,7 @@ def _without_overlaps(edits: Iterable[Edit]) -> set[Edit]:
     return safe
 
 
-class _Source:
+class _EditableFile:
     """A file as lines that encode back to its very bytes. Raises `Unreadable` if they would not."""
 
     def __init__(self, repository: Repository, path: str) -> None:

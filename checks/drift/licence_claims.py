@@ -7,10 +7,10 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from checks.core.errors import Unreadable
-from checks.drift.checkout import MASK, Checkout
 from checks.drift.fields import value_at
 from checks.drift.licences import Licence, mentions, named_in
 from checks.drift.memories import INDEX, memory_directory
+from checks.drift.project import MASK, Project
 from checks.sources.files import decode, read_bytes, split_lines
 from checks.sources.json import parse_json
 from checks.sources.markdown import Document
@@ -49,20 +49,20 @@ class Claim:
     is_private: bool = False
 
 
-def find_claims(checkout: Checkout) -> list[Claim]:
+def find_claims(project: Project) -> list[Claim]:
     found: list[Claim] = []
-    readme = checkout.real_path("README.md")
-    for path in checkout.root_docs:
-        if not _WORD.search(checkout.text(path)):
+    readme = project.real_path("README.md")
+    for path in project.root_docs:
+        if not _WORD.search(project.text(path)):
             continue
-        document = checkout.document(path)
+        document = project.document(path)
         if path == readme:
             found += _own(document, _footers(path, document))
             found += _own(document, _badges(path, document))
             found += _section(path, document)
         found += _own(document, _labelled_lines(path, document))
-    found += _manifests(checkout)
-    found += _memory_index(checkout)
+    found += _manifests(project)
+    found += _memory_index(project)
     # One statement can take two of these shapes, such as a footer under a licence heading.
     once: dict[object, Claim] = {}
     for claim in found:
@@ -129,8 +129,8 @@ def _labelled_lines(path: str, document: Document, *, is_private: bool = False) 
             yield Claim("licence line", path, number, names, is_private=is_private)
 
 
-def _memory_index(checkout: Checkout) -> list[Claim]:
-    repository = checkout.repository
+def _memory_index(project: Project) -> list[Claim]:
+    repository = project.repository
     index = memory_directory(repository) / INDEX
     try:
         text = decode(read_bytes(index)) if repository.sees(index) else ""
@@ -142,16 +142,16 @@ def _memory_index(checkout: Checkout) -> list[Claim]:
     return _own(document, _labelled_lines(repository.display(index), document, is_private=True))
 
 
-def _manifests(checkout: Checkout) -> Iterator[Claim]:
+def _manifests(project: Project) -> Iterator[Claim]:
     for path in ("package.json", *_TOML_KEYS):
-        is_read = path in checkout.repository.listing.tracked and checkout.includes(path)
-        text = checkout.text(path) if is_read else ""
+        is_read = path in project.repository.listing.tracked and project.includes(path)
+        text = project.text(path) if is_read else ""
         if "license" not in text:
             continue
         try:
             values = _declared(path, text)
         except Unreadable as error:
-            checkout.skip(path, error)
+            project.skip(path, error)
             continue
         for value in values:
             lines = enumerate(split_lines(text), 1)

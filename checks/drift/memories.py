@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from checks.claude.locations import memory_dir
-from checks.claude.settings import load_settings
+from checks.clients.claude.locations import memory_dir
+from checks.clients.claude.settings import load_settings
 from checks.sources.repository import Repository
 
 INDEX = "MEMORY.md"

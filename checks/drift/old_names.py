@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from checks.core.config.drift import Rename
 from checks.core.text import excerpt
-from checks.drift.checkout import Checkout, is_self_description
+from checks.drift.project import Project, is_self_description
 from checks.sources.files import split_lines
 
 _FRONTMATTER = re.compile(r"(?:#[^\n]*\n)*+---[ \t]*\n.*?^---", re.DOTALL | re.MULTILINE)
@@ -34,10 +34,10 @@ def as_whole_name(name: str) -> re.Pattern[str]:
     return re.compile(rf"{re.escape(name)}(?<![\w-][\s\S]{{{len(name)}}}){ending}")
 
 
-def find_old_names(checkout: Checkout, renames: Sequence[Rename]) -> Iterator[OldName]:
+def find_old_names(project: Project, renames: Sequence[Rename]) -> Iterator[OldName]:
     patterns = [(rename, as_whole_name(rename.old)) for rename in renames]
-    paths = (path for path in checkout.files if not is_self_description(path))
-    for path, text in checkout.texts(paths, "Searching for old names"):
+    paths = (path for path in project.files if not is_self_description(path))
+    for path, text in project.texts(paths, "Searching for old names"):
         for rename, pattern in patterns:
             if rename.old in text and not _is_excepted(path, rename):
                 yield from _in_text(rename, pattern, path, text)

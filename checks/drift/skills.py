@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from checks.drift.checkout import Checkout
 from checks.drift.fields import Fields, read_fields
 from checks.drift.outcomes import NotApplicable
+from checks.drift.project import Project
 
 SKILL_FILE = "SKILL.md"
 SCOPE_FIELD = "metadata.scope"
@@ -20,7 +20,7 @@ _OTHER_VOCABULARY_SKILLS = 3
 class Skill:
     directory: str
     """Its real path."""
-    _checkout: Checkout
+    _project: Project
 
     @property
     def name(self) -> str:
@@ -32,7 +32,7 @@ class Skill:
 
     @cached_property
     def fields(self) -> Fields:
-        return read_fields(self._checkout, self.path)
+        return read_fields(self._project, self.path)
 
     @property
     def declared_name(self) -> str:
@@ -41,7 +41,7 @@ class Skill:
 
     @property
     def scope(self) -> str:
-        return scope_of(self.fields.get(SCOPE_FIELD), self._checkout.rulebook.org_aliases())
+        return scope_of(self.fields.get(SCOPE_FIELD), self._project.rulebook.org_aliases())
 
 
 def scope_of(declared: Any, org_aliases: Collection[str]) -> str:
@@ -50,31 +50,31 @@ def scope_of(declared: Any, org_aliases: Collection[str]) -> str:
     return "org" if str(declared) in org_aliases else str(declared)
 
 
-def skill_roots(checkout: Checkout) -> list[str]:
-    return [posixpath.normpath(root) for root in checkout.config.skill_roots]
+def skill_roots(project: Project) -> list[str]:
+    return [posixpath.normpath(root) for root in project.config.skill_roots]
 
 
-def find_skills(checkout: Checkout) -> list[Skill]:
+def find_skills(project: Project) -> list[Skill]:
     """The tracked skills, each once however many links lead to it."""
-    listing = checkout.repository.listing
-    entries = (f"{root}/{n}" for root in skill_roots(checkout) for n in checkout.names_in(root))
-    directories = dict.fromkeys(filter(None, map(checkout.real_path, entries)))
-    skills = (Skill(directory, checkout) for directory in directories)
-    return [s for s in skills if s.path in listing.tracked and checkout.includes(s.path)]
+    listing = project.repository.listing
+    entries = (f"{root}/{n}" for root in skill_roots(project) for n in project.names_in(root))
+    directories = dict.fromkeys(filter(None, map(project.real_path, entries)))
+    skills = (Skill(directory, project) for directory in directories)
+    return [s for s in skills if s.path in listing.tracked and project.includes(s.path)]
 
 
-def required_skills(checkout: Checkout) -> list[Skill]:
+def required_skills(project: Project) -> list[Skill]:
     """Raises `NotApplicable` if there are none."""
-    if skills := checkout.shared(find_skills):
+    if skills := project.shared(find_skills):
         return skills
-    raise NotApplicable(f"no skills in {', '.join(skill_roots(checkout))}")
+    raise NotApplicable(f"no skills in {', '.join(skill_roots(project))}")
 
 
-def uses_scopes(checkout: Checkout) -> bool:
+def uses_scopes(project: Project) -> bool:
     """Whether scopes here say who may see a file."""
-    if checkout.is_bridge or checkout.config.scopes or checkout.config.default_scope:
+    if project.is_bridge or project.config.scopes or project.config.default_scope:
         return True
-    skills = (s for s in checkout.shared(find_skills) if "scope" in checkout.text(s.path))
+    skills = (s for s in project.shared(find_skills) if "scope" in project.text(s.path))
     declaring = [skill.fields for skill in skills if skill.fields.get(SCOPE_FIELD)]
     if any(fields.get(SCOPE_FIELD) in SCOPES for fields in declaring):
         return True

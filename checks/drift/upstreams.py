@@ -9,9 +9,9 @@ from pathlib import Path
 from checks.core.config.drift import Upstream
 from checks.core.errors import Unreadable
 from checks.core.text import excerpt
-from checks.drift.checkout import MAX_TEXT_BYTES, ROOT_DOCS, Checkout
 from checks.drift.licences import is_licence_file
 from checks.drift.outcomes import NotApplicable
+from checks.drift.project import MAX_TEXT_BYTES, ROOT_DOCS, Project
 from checks.sources.files import decode
 from checks.sources.git import Git
 
@@ -63,17 +63,17 @@ class Fetched:
             raise Unreadable("; ".join(self.failures))
 
 
-def fetch_upstreams(checkout: Checkout) -> Fetched:
+def fetch_upstreams(project: Project) -> Fetched:
     """Raises `NotApplicable` if there are none."""
-    wanted = _wanted(checkout)
+    wanted = _wanted(project)
     if not wanted:
         raise NotApplicable("no upstreams are listed in drift.upstreams")
     fetched = Fetched([], [])
     for done, (upstream, local) in enumerate(wanted[:MAX_UPSTREAMS]):
         name = excerpt(_CREDENTIALS.sub("", upstream.name or upstream.repo), 60)
-        checkout.repository.progress(f"Fetching {name}", done, len(wanted))
+        project.repository.progress(f"Fetching {name}", done, len(wanted))
         try:
-            fetched.snapshots.append(_fetch(checkout, name, upstream, local))
+            fetched.snapshots.append(_fetch(project, name, upstream, local))
         except (Unreadable, OSError) as error:
             fetched.failures.append(f"upstream {name}: {_CREDENTIALS.sub('', str(error))}")
     if len(wanted) > MAX_UPSTREAMS:
@@ -93,9 +93,9 @@ def remote_url(repo: str) -> str:
     )
 
 
-def _wanted(checkout: Checkout) -> list[tuple[Upstream, Path | None]]:
+def _wanted(project: Project) -> list[tuple[Upstream, Path | None]]:
     """The caller's local repositories replace all configured upstreams, and inherit their roles."""
-    configured, given = checkout.rulebook.upstreams(), checkout.options.upstreams
+    configured, given = project.rulebook.upstreams(), project.options.upstreams
     if not given:
         return [(upstream, None) for upstream in configured]
     by_name = {upstream.name: upstream for upstream in configured}
@@ -104,18 +104,18 @@ def _wanted(checkout: Checkout) -> list[tuple[Upstream, Path | None]]:
         name, is_named, rest = text.partition("=")
         if not is_named or not re.fullmatch(r"[\w.-]+", name):
             name, rest = "", text
-        path = Path(os.path.abspath(checkout.repository.environment.locate(rest)))
+        path = Path(os.path.abspath(project.repository.environment.locate(rest)))
         only = configured[0] if len(configured) == len(given) == 1 and not name else None
         name = name or path.name.removesuffix(".git") or path.parent.name
         wanted.append((by_name.get(name) or only or Upstream(name=name, repo=str(path)), path))
     return wanted
 
 
-def _fetch(checkout: Checkout, name: str, upstream: Upstream, local: Path | None) -> Snapshot:
+def _fetch(project: Project, name: str, upstream: Upstream, local: Path | None) -> Snapshot:
     if upstream.branch and not _BRANCH.fullmatch(upstream.branch):
         raise Unreadable(f"'{excerpt(upstream.branch)}' is not a branch name")
     url = local.as_uri() if local else remote_url(upstream.repo)
-    repository = checkout.repository
+    repository = project.repository
     inherited = repository.environment.variables
     with tempfile.TemporaryDirectory(prefix="ctxscope-", ignore_cleanup_errors=True) as directory:
         git = Git(Path(directory), repository.environment, repository.progress)

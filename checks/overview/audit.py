@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from checks.claude import CLIENT_VERSION
+from checks.clients.claude import CLIENT_VERSION
 from checks.core.conclusion import conclude
 from checks.core.errors import Refusal
 from checks.core.report import NotMeasured
 from checks.core.suppression import Suppression
-from checks.overview.base import compare, resolve_base
 from checks.overview.baseline import baseline_use, read_baseline, renew_baseline, split_by_baseline
 from checks.overview.breakdown import breakdown, levers
 from checks.overview.budget import budget_findings, own_tokens
 from checks.overview.duplicates import once_each
+from checks.overview.merge_base import compare, resolve_base
 from checks.overview.own import OwnFiles
-from checks.overview.parts import Part, Plan, run_parts
 from checks.overview.report import BudgetUse, OverviewFinding, OverviewOptions, OverviewReport
+from checks.overview.runner import Part, Plan, run_parts
 from checks.overview.summary import audit_lines, gaps_of, summed_up, without_machine_paths
 from checks.sources.repository import Repository
 

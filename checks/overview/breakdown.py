@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from checks.cost.report import CostReport, Lever
-from checks.overview.parts import Part
 from checks.overview.report import KindTotal, RereadRow, ResidentRow, ServerRow
+from checks.overview.runner import Part
 from checks.sessions.report import SessionsReport
 
 REREAD_ROWS = 10

@@ -4,9 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 
-from checks.claude.instructions import Instruction, load_instructions
-from checks.claude.listings import fit_listing, load_agents
-from checks.claude.models import model_profile
+from checks.clients.claude.instructions import Instruction, load_instructions
+from checks.clients.claude.listings import fit_listing, load_agents
+from checks.clients.claude.models import model_profile
 from checks.core.config import CONFIG_FILE
 from checks.core.rules import Rule
 from checks.core.text import counted

@@ -9,8 +9,8 @@ from checks.core.text import counted
 from checks.cost.report import Lever
 from checks.overview.actions import top_actions
 from checks.overview.own import OwnFiles
-from checks.overview.parts import Part
 from checks.overview.report import AuditLine, OverviewFinding, OverviewReport, Status
+from checks.overview.runner import Part
 from checks.sources.repository import Repository
 
 _PROSE_KEYS = frozenset({"evidence", "fix", "message", "reason", "summary", "what"})

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from checks.claude.imports import MAX_IMPORT_HOPS, find_imports
+from checks.clients.claude.imports import MAX_IMPORT_HOPS, find_imports
 from checks.core.errors import Unreadable
 from checks.references.index import joined
-from checks.references.model import Source, is_under, lineage, parent
-from checks.references.present import Present
+from checks.references.model import Referrer, is_under, lineage, parent
+from checks.references.working_tree import WorkingTree
 from checks.sources.markdown import MARKDOWN_SUFFIXES
 from checks.sources.repository import Repository
 
@@ -80,13 +80,13 @@ class Documents:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._present = repository.derived(Present)
+        self._tree = repository.derived(WorkingTree)
         self._aliases: dict[str, list[str]] = defaultdict(list)
         routes = dict(self._routes())
         self._skills = {parent(route) for route in routes if f"/{route}".endswith("/SKILL.md")}
         self._plugins = {
             parent(directory)
-            for directory in self._present.directories
+            for directory in self._tree.directories
             if f"/{directory}".endswith("/.claude-plugin")
         }
         self._reached: dict[str, None] = {}
@@ -112,14 +112,14 @@ class Documents:
             and not _NOT_CURRENT.search(path)
         ]
 
-    def source(self, path: str) -> Source:
+    def source(self, path: str) -> Referrer:
         routes = (path, *self._aliases.get(path, ()))
         skill = self._skill_of(path)
         bundles = [self._bundle(route, skill) for route in routes]
         bundle = None if None in bundles else bundles[0]
         is_standing = path in self._loaded or any(map(_STANDING.search, routes))
         inside = path.removeprefix(skill or "")
-        return Source(
+        return Referrer(
             path,
             aliases=routes[1:],
             is_agent_facing=path in self._reached or path in self._loaded,
@@ -179,15 +179,15 @@ class Documents:
             if path not in listing.symlinks:
                 if path.endswith(suffixes):
                     yield path, path
-            elif (real := self.real_path(path)) in self._present.directories:
-                inside = (file for file in self._present.under(real) if file.endswith(suffixes))
+            elif (real := self.real_path(path)) in self._tree.directories:
+                inside = (file for file in self._tree.under(real) if file.endswith(suffixes))
                 yield from ((path + file[len(real) :], file) for file in inside)
             elif path.endswith(suffixes):
                 yield path, real
         homes = {parent(path) for path in listing.files if path.endswith("CLAUDE.md")}
         private = [*_PRIVATE, *(f"{home}/CLAUDE.local.md" for home in sorted(homes) if home)]
         for path in private:
-            is_unlisted = path not in listing and not self._present.in_other_case(path)
+            is_unlisted = path not in listing and not self._tree.in_other_case(path)
             if is_unlisted and os.path.isfile(root / path):
                 yield path, self.real_path(path)
 

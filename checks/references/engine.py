@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
-from checks.references.commands import CommandCheck
 from checks.references.documents import Documents
-from checks.references.extraction import markdown_references
-from checks.references.links import LinkCheck
+from checks.references.extract.markdown import markdown_references
 from checks.references.model import Checked, Invocation, Mention, Reference
-from checks.references.past import Past
-from checks.references.paths import PathCheck
-from checks.references.present import Present
-from checks.references.scripts import Script, check_scripts, script_references
-from checks.references.skills import check_skills
+from checks.references.proof import Removals
+from checks.references.resolve.commands import CommandCheck
+from checks.references.resolve.links import LinkCheck
+from checks.references.resolve.paths import PathCheck
+from checks.references.resolve.scripts import Script, check_scripts, script_references
+from checks.references.resolve.skills import check_skills
+from checks.references.working_tree import WorkingTree
 from checks.sources.repository import Repository
 
 _YAML_KEY = re.compile(r"""\b(?:path|config|command)["']?[ \t]*:""")
@@ -46,23 +46,27 @@ def _references_in(repository: Repository, path: str) -> Iterator[Reference]:
         source.document = repository.document(path)
         yield from markdown_references(source, source.document)
     elif _YAML_KEY.search(text := repository.text(path)):
-        from checks.references.values import yaml_references  # The YAML reader is slow to import.
+        from checks.references.extract.yaml import (
+            yaml_references,  # The YAML reader is slow to import.
+        )
 
         yield from yaml_references(source, text)
 
 
 def _check(repository: Repository, references: Sequence[Reference], checked: Checked) -> None:
-    present, past = repository.derived(Present), repository.derived(Past)
+    tree, removals = repository.derived(WorkingTree), repository.derived(Removals)
     plain = [found for found in references if type(found) is Reference]
-    paths = PathCheck(present, past, checked)
+    paths = PathCheck(tree, removals, checked)
     paths.run([found for found in references if isinstance(found, Mention)])
     links = (found for found in plain if found.kind != "command")
-    LinkCheck(repository, past, checked).run(links, paths.is_made)
+    LinkCheck(repository, removals, checked).run(links, paths.is_made)
     calls = (found for found in references if isinstance(found, Invocation))
-    CommandCheck(repository, past, checked).run(calls, paths.is_grounded)
-    check_skills(repository, past, [found for found in plain if found.kind == "command"], checked)
-    check_scripts(present, past, [at for at in references if isinstance(at, Script)], checked)
-    checked.not_measured = list(dict.fromkeys([*checked.not_measured, *past.gaps]))
+    CommandCheck(repository, removals, checked).run(calls, paths.is_grounded)
+    check_skills(
+        repository, removals, [found for found in plain if found.kind == "command"], checked
+    )
+    check_scripts(tree, removals, [at for at in references if isinstance(at, Script)], checked)
+    checked.not_measured = list(dict.fromkeys([*checked.not_measured, *removals.gaps]))
     for findings in (checked.findings, checked.unverified):
         distinct = {(found.path, found.line or 0, found.target or ""): found for found in findings}
         findings[:] = [distinct[place] for place in sorted(distinct)]

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from checks.core.report import NotMeasured
 from checks.core.rules import Rule
 from checks.core.text import excerpt, safe_line
-from checks.references.fences import tangled_samples
+from checks.references.extract.fences import tangled_samples
 from checks.references.report import Kind, ReferenceFinding
 from checks.references.rules import UNVERIFIED_REFERENCE
 from checks.sources.markdown import Block, Document
@@ -45,7 +45,7 @@ def is_under(path: str, directory: str) -> bool:
 
 
 @dataclass(eq=False)
-class Source:
+class Referrer:
     """A file that is read for references."""
 
     path: str
@@ -122,7 +122,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    source: Source
+    source: Referrer
     line: int
     target: str
     """As written."""

@@ -1,9 +1,9 @@
 """Scores a valid document, section by section."""
 
 from checks.core.text import counted
-from checks.score.pools import POOLS, score_dependencies, score_pool
+from checks.score.list_sections import POOLS, score_dependencies, score_pool
+from checks.score.points import Part, Tally
 from checks.score.schema import PROJECT_STATUSES, PROJECT_TYPES
-from checks.score.tally import Part, Tally
 from checks.score.wording import is_description, is_long
 
 _COMMANDS_WANTED = 3

@@ -6,11 +6,11 @@ from checks.core.errors import Refusal, Unreadable
 from checks.core.report import Finding
 from checks.core.text import counted, excerpt
 from checks.score import rules
-from checks.score.caveats import caveats
+from checks.score.points import Part
 from checks.score.report import NextStep, ScoreReport, Violation
 from checks.score.schema import foreign_keys, violations
 from checks.score.sections import score_sections
-from checks.score.tally import Part
+from checks.score.warnings import caveats
 from checks.sources.yaml import Node, PastLimit, parse_yaml
 
 

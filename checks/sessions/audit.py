@@ -8,10 +8,10 @@ from datetime import datetime
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from checks.claude.models import ModelProfile, session_profile
-from checks.claude.transcripts import project_sessions
-from checks.claude.transcripts.offers import server_of
-from checks.claude.transcripts.records import parse_time
+from checks.clients.claude.models import ModelProfile, session_profile
+from checks.clients.claude.transcripts import project_sessions
+from checks.clients.claude.transcripts.offers import server_of
+from checks.clients.claude.transcripts.records import parse_time
 from checks.core.errors import Refusal
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
@@ -35,7 +35,7 @@ from checks.sessions.report import (
     Volume,
     Window,
 )
-from checks.sessions.tallies import History, Tally
+from checks.sessions.tallies import SessionHistory, Tally
 from checks.sessions.unused import unused_findings, unused_rows
 from checks.sources.repository import Repository
 from checks.sources.tokens import token_counter
@@ -71,7 +71,9 @@ def _in_seconds(time: datetime) -> datetime:
     return time.replace(microsecond=0)
 
 
-def _without_history(repository: Repository, history: History, window: Window) -> SessionsReport:
+def _without_history(
+    repository: Repository, history: SessionHistory, window: Window
+) -> SessionsReport:
     if window.available:
         reason = f"this project has {counted(window.available, 'session')}, all before that date"
     else:
@@ -86,7 +88,7 @@ def _without_history(repository: Repository, history: History, window: Window) -
 
 
 def _measured(
-    repository: Repository, history: History, window: Window, profile: ModelProfile
+    repository: Repository, history: SessionHistory, window: Window, profile: ModelProfile
 ) -> SessionsReport:
     files, unused = file_rows(repository, history), unused_rows(repository, history, profile)
     main, subagents = history.main, history.subagents
@@ -160,7 +162,7 @@ def _dates(window: Window) -> str:
     return f"on {first}" if first == last else f"from {first} to {last}"
 
 
-def _subagents(history: History, total: Usage) -> Subagents:
+def _subagents(history: SessionHistory, total: Usage) -> Subagents:
     def tokens(usage: Usage) -> int:
         return usage.input + usage.cache_write + usage.cache_read + usage.output
 
@@ -170,7 +172,7 @@ def _subagents(history: History, total: Usage) -> Subagents:
     return Subagents(threads=side.threads, usage=usage, results=_volume(side.results), share=share)
 
 
-def _tools(history: History) -> tuple[ToolRow, ...]:
+def _tools(history: SessionHistory) -> tuple[ToolRow, ...]:
     return _heaviest(
         ToolRow(
             name=name,
@@ -185,7 +187,7 @@ def _tools(history: History) -> tuple[ToolRow, ...]:
     )
 
 
-def _servers(history: History) -> tuple[ServerRow, ...]:
+def _servers(history: SessionHistory) -> tuple[ServerRow, ...]:
     tallies: dict[str, list[Tally]] = {}
     for tool, tally in history.tools.items():
         if server := server_of(tool):

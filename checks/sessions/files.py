@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from checks.claude.instructions import load_instructions
+from checks.clients.claude.instructions import load_instructions
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.rules import Rule
@@ -15,7 +15,7 @@ from checks.core.text import counted
 from checks.sessions.report import FileRow, Verdict
 from checks.sessions.rules import REREAD_LARGE_FILE, REREAD_SMALL_FILE
 from checks.sessions.sampling import Sampler
-from checks.sessions.tallies import FileTally, History
+from checks.sessions.tallies import FileTally, SessionHistory
 from checks.sources.files import decode, read_head
 from checks.sources.generated import MARKER_HEAD_BYTES, reason_by_marker, reason_by_path
 from checks.sources.repository import Repository
@@ -35,7 +35,7 @@ _PROPOSALS: dict[Verdict | None, tuple[Rule, str]] = {
 }
 
 
-def file_rows(repository: Repository, history: History) -> tuple[FileRow, ...]:
+def file_rows(repository: Repository, history: SessionHistory) -> tuple[FileRow, ...]:
     """The tracked files that Read and Bash named, the heaviest first."""
     judge, rows = _Judge(repository, history), []
     for done, (path, tally) in enumerate(history.files.items()):
@@ -56,7 +56,7 @@ def file_rows(repository: Repository, history: History) -> tuple[FileRow, ...]:
     return tuple(sorted(rows, key=lambda row: (-row.tokens, row.path)))
 
 
-def file_findings(rows: tuple[FileRow, ...], history: History) -> Iterator[Finding]:
+def file_findings(rows: tuple[FileRow, ...], history: SessionHistory) -> Iterator[Finding]:
     """For the heaviest files only. The table has every verdict."""
     for row in [row for row in rows if row.verdict in _PROPOSALS][:MAX_FINDINGS]:
         (rule, fix), tally = _PROPOSALS[row.verdict], history.files[row.path]
@@ -70,7 +70,7 @@ def file_findings(rows: tuple[FileRow, ...], history: History) -> Iterator[Findi
 
 
 class _Judge:
-    def __init__(self, repository: Repository, history: History) -> None:
+    def __init__(self, repository: Repository, history: SessionHistory) -> None:
         self._repository, self._history = repository, history
         self._sampler = Sampler(token_counter("estimate", history.vocabulary))
 

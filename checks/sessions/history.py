@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from checks.claude.transcripts import Session, project_sessions
-from checks.claude.transcripts.records import lines_of, opened, own_request_usage, parse_record
+from checks.clients.claude.transcripts import Session, project_sessions
+from checks.clients.claude.transcripts.records import (
+    lines_of,
+    opened,
+    own_request_usage,
+    parse_record,
+)
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.text import counted
@@ -15,7 +20,7 @@ from checks.sessions.attribution import Attribution
 from checks.sessions.ledger import Ledger
 from checks.sessions.report import DEFAULT_SESSIONS
 from checks.sessions.sampling import Sampler
-from checks.sessions.tallies import History
+from checks.sessions.tallies import SessionHistory
 from checks.sessions.thread import Shared, Thread
 from checks.sources.repository import Repository
 from checks.sources.tokens import Vocabulary, token_counter
@@ -36,7 +41,7 @@ def session_history(
     *,
     cap: int | None = DEFAULT_SESSIONS,
     since: datetime | None = None,
-) -> History:
+) -> SessionHistory:
     """The newest `cap` sessions that were active since a time. Read once a run."""
     scope, known = _Scope(cap, since, vocabulary), repository.derived(_histories)
     if scope not in known:
@@ -44,7 +49,7 @@ def session_history(
     return known[scope]
 
 
-def _histories(repository: Repository) -> dict[_Scope, History]:
+def _histories(repository: Repository) -> dict[_Scope, SessionHistory]:
     return {}
 
 
@@ -53,13 +58,13 @@ class _Pass:
         index = project_sessions(repository)
         recent = [s for s in index.sessions if scope.since is None or s.ended >= scope.since]
         self._repository = repository
-        self._history = History(tuple(recent[: scope.cap]), scope.vocabulary)
+        self._history = SessionHistory(tuple(recent[: scope.cap]), scope.vocabulary)
         self._history.not_measured += index.not_measured
         sampler = Sampler(token_counter("estimate", scope.vocabulary))
         self._shared = Shared(self._history, Attribution(repository, index.roots), sampler)
         self._done = self._total = 0
 
-    def read(self) -> History:
+    def read(self) -> SessionHistory:
         # Originals before their forks, whose copies of the records have lost their `cwd`.
         sessions = sorted(self._history.sessions, key=lambda s: (s.created, s.ended))
         files = [(s, path) for s in sessions for path in (s.path, *s.subagents)]

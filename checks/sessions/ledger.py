@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from checks.claude.transcripts.records import Record
+from checks.clients.claude.transcripts.records import Record
 from checks.sessions.tallies import Side, Tally
 
 _USAGE_KEYS = (

@@ -4,12 +4,12 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
-from checks.claude.transcripts.records import as_objects, visible_text
+from checks.clients.claude.transcripts.records import as_objects, visible_text
 from checks.sessions.attribution import Attribution
 from checks.sessions.commands import OTHER_PROGRAM, read_call
 from checks.sessions.ledger import Ledger
 from checks.sessions.sampling import Sampler
-from checks.sessions.tallies import History, Tally
+from checks.sessions.tallies import SessionHistory, Tally
 
 Call = tuple[str, str, str, bool]
 """The tool, its path or script, where it ran, and whether no earlier file had it."""
@@ -26,7 +26,7 @@ class Results:
     """Like results are summed first and booked once, since a session repeats itself."""
 
     def __init__(
-        self, history: History, attribution: Attribution, sampler: Sampler, ledger: Ledger
+        self, history: SessionHistory, attribution: Attribution, sampler: Sampler, ledger: Ledger
     ) -> None:
         self._history, self._attribution = history, attribution
         self._sampler, self._ledger = sampler, ledger

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from checks.claude.transcripts import Session
-from checks.claude.transcripts.injections import Kind
+from checks.clients.claude.transcripts import Session
+from checks.clients.claude.transcripts.injections import Kind
 from checks.core.report import NotMeasured
 from checks.sources.tokens import Vocabulary
 
@@ -66,7 +66,7 @@ class Side:
 
 
 @dataclass
-class History:
+class SessionHistory:
     sessions: tuple[Session, ...]
     """Newest first. Empty means no history, and then no figure here is a measurement."""
     vocabulary: Vocabulary

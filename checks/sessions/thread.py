@@ -4,10 +4,10 @@ import re
 import sys
 from dataclasses import dataclass, field
 
-from checks.claude.transcripts import Session
-from checks.claude.transcripts.injections import AGENT_REPORT_TAG, Injection, injection_of
-from checks.claude.transcripts.offers import offers_in, server_of
-from checks.claude.transcripts.records import (
+from checks.clients.claude.transcripts import Session
+from checks.clients.claude.transcripts.injections import AGENT_REPORT_TAG, Injection, injection_of
+from checks.clients.claude.transcripts.offers import offers_in, server_of
+from checks.clients.claude.transcripts.records import (
     BOOKKEEPING_TYPES,
     Record,
     as_object,
@@ -19,7 +19,7 @@ from checks.sessions.attribution import Attribution
 from checks.sessions.ledger import Ledger, Seen
 from checks.sessions.results import Call, Results
 from checks.sessions.sampling import Sampler
-from checks.sessions.tallies import History
+from checks.sessions.tallies import SessionHistory
 
 UNMATCHED_TOOL = "(call not recorded)"
 
@@ -34,7 +34,7 @@ _TYPED_COMMAND = re.compile(r"<command-name>/?([^<\s]{1,200})</command-name>")
 class Shared:
     """What all the threads of a pass have in common."""
 
-    history: History
+    history: SessionHistory
     attribution: Attribution
     sampler: Sampler
     replies: Seen = field(default_factory=Seen)

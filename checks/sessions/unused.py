@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from checks.claude.listings import Listed, fit_listing, load_agents
-from checks.claude.models import ModelProfile
-from checks.claude.servers.configuration import load_configuration
-from checks.claude.transcripts import Snapshot, latest_snapshot
-from checks.claude.transcripts.offers import server_label, server_of
+from checks.clients.claude.listings import Listed, fit_listing, load_agents
+from checks.clients.claude.models import ModelProfile
+from checks.clients.claude.servers.configuration import load_configuration
+from checks.clients.claude.transcripts import Snapshot, latest_snapshot
+from checks.clients.claude.transcripts.offers import server_label, server_of
 from checks.core.report import Finding
 from checks.sessions.report import UnusedRow
 from checks.sessions.rules import UNUSED_EXTENSION
-from checks.sessions.tallies import History
+from checks.sessions.tallies import SessionHistory
 from checks.sources.repository import Repository
 from checks.sources.tokens import token_counter
 
@@ -28,7 +28,7 @@ class _Resident(NamedTuple):
 
 
 def unused_rows(
-    repository: Repository, history: History, profile: ModelProfile
+    repository: Repository, history: SessionHistory, profile: ModelProfile
 ) -> tuple[UnusedRow, ...]:
     """Without what the sessions' own listings show to have been added since."""
     if not history.working:

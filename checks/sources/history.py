@@ -50,7 +50,7 @@ _LAST_SECOND = 253_402_300_799
 UNCOMMITTED = Commit("", _LAST_SECOND)
 
 
-class History:
+class GitHistory:
     """The past of HEAD, with the index and working tree as its last step. Raises `GitError`."""
 
     def __init__(self, git: Git, listing: Listing) -> None:

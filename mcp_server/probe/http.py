@@ -8,7 +8,7 @@ import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
-from checks.claude.servers.entries import Entry
+from checks.clients.claude.servers.entries import Entry
 from checks.cost.servers.lists import MAX_LIST_BYTES
 from mcp_server.probe.failures import Failure
 

@@ -6,10 +6,14 @@ from pathlib import Path
 
 from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS
 
-from checks.claude.servers.approval import is_trusted, without_repository
-from checks.claude.servers.configuration import ConfiguredServer, load_configuration, variable_value
-from checks.claude.servers.entries import Entry
-from checks.claude.settings import Settings, load_settings
+from checks.clients.claude.servers.approval import is_trusted, without_repository
+from checks.clients.claude.servers.configuration import (
+    ConfiguredServer,
+    load_configuration,
+    variable_value,
+)
+from checks.clients.claude.servers.entries import Entry
+from checks.clients.claude.settings import Settings, load_settings
 from checks.cost.servers.lists import NoList
 from checks.sources.repository import Repository
 

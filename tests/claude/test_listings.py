@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from checks.claude.listings import fit_listing, load_agents
-from checks.claude.models import model_profile
+from checks.clients.claude.listings import fit_listing, load_agents
+from checks.clients.claude.models import model_profile
 from tests.support.load_map import with_frontmatter
 
 

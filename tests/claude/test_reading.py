@@ -2,9 +2,9 @@
 
 import pytest
 
-from checks.claude.frontmatter import read_frontmatter
-from checks.claude.imports import find_imports, looks_like_path
-from checks.claude.markdown import without_comments
+from checks.clients.claude.frontmatter import read_frontmatter
+from checks.clients.claude.imports import find_imports, looks_like_path
+from checks.clients.claude.markdown import without_comments
 from checks.sources.markdown import Document
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from checks.claude.listings import load_skills
-from checks.claude.locations import main_root, project_slug
-from checks.claude.models import model_profile, session_profile
-from checks.claude.plugins import load_plugins
-from checks.claude.settings import load_settings
+from checks.clients.claude.listings import load_skills
+from checks.clients.claude.locations import main_root, project_slug
+from checks.clients.claude.models import model_profile, session_profile
+from checks.clients.claude.plugins import load_plugins
+from checks.clients.claude.settings import load_settings
 from checks.core.errors import Refusal
 from tests.support.client import model_requests
 from tests.support.load_map import loads, with_frontmatter

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from checks.claude.transcripts import latest_snapshot, project_sessions, records, snapshot
+from checks.clients.claude.transcripts import latest_snapshot, project_sessions, records, snapshot
 from tests.support.project import Project
 from tests.support.transcripts import Transcript
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from checks.claude import CLIENT_VERSION
-from checks.claude.locations import memory_dir
-from checks.claude.models import model_profile
+from checks.clients.claude import CLIENT_VERSION
+from checks.clients.claude.locations import memory_dir
+from checks.clients.claude.models import model_profile
 from checks.cost.evidence import weigh_evidence
 from checks.cost.load_map import measure_load_map
 from checks.sources.tokens import token_counter

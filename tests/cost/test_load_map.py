@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from checks.claude.models import model_profile
+from checks.clients.claude.models import model_profile
 from checks.cost.load_map import measure_load_map
 from checks.sources.tokens import token_counter
 from tests.rig.layouts import random_layout

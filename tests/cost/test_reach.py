@@ -44,7 +44,7 @@ def test_a_session_in_a_subdirectory_searches_from_there(project):
     [("linux", "false", "all"), ("win32", "true", "all"), ("win32", "false", "unignored")],
 )
 def test_the_switch_counts_only_where_glob_is_offered(folder, monkeypatch, platform, switch, holds):
-    monkeypatch.setattr("checks.claude.search.platform", platform)
+    monkeypatch.setattr("checks.clients.claude.search.platform", platform)
     record = folder.write(TREE).record("cost", CLAUDE_CODE_GLOB_NO_IGNORE=switch)
     assert record["reach"]["holds"] == holds
     lever = next(row for row in record["levers"] if row["lever"] == "search noise")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checks.claude.locations import memory_dir
+from checks.clients.claude.locations import memory_dir
 from tests.support.drift import BRIDGE, found, skill, status
 from tests.support.project import write_files
 

@@ -1,6 +1,6 @@
 import pytest
 
-from checks.claude.locations import memory_dir
+from checks.clients.claude.locations import memory_dir
 from checks.drift.licences import granted_by, listed, named_in
 from tests.support.drift import APACHE, MIT, found, status
 from tests.support.project import write_files

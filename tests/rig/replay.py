@@ -11,12 +11,12 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from checks.claude.instructions import load_instructions
-from checks.claude.listings import fit_listing, load_agents
-from checks.claude.listings.builtin import BUILTIN_PROMPTS, BUNDLED_SKILLS
-from checks.claude.locations import project_slug
-from checks.claude.models import model_profile
-from checks.claude.patterns import path_matcher, path_patterns
+from checks.clients.claude.instructions import load_instructions
+from checks.clients.claude.listings import fit_listing, load_agents
+from checks.clients.claude.listings.builtin import BUILTIN_PROMPTS, BUNDLED_SKILLS
+from checks.clients.claude.locations import project_slug
+from checks.clients.claude.models import model_profile
+from checks.clients.claude.patterns import path_matcher, path_patterns
 from checks.core.environment import Environment
 from checks.sources.repository import Repository
 from tests.support.client import model_requests

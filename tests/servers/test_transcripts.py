@@ -2,7 +2,7 @@
 
 import json
 
-from checks.claude.locations import project_slug
+from checks.clients.claude.locations import project_slug
 from tests.support.servers import as_file, by_name, configure, gaps, tool
 from tests.support.transcripts import Transcript, by
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from checks.claude.locations import project_slug
+from checks.clients.claude.locations import project_slug
 from tests.support.transcripts import by
 
 FOLDER = os.environ.get("CTXSCOPE_TEST_TRANSCRIPTS")

@@ -1,14 +1,14 @@
 import pytest
 
 from checks.sources import history as module
-from checks.sources.history import UNCOMMITTED, History
+from checks.sources.history import UNCOMMITTED, GitHistory
 
 TEXT = "".join(f"line {number}\n" for number in range(20))
 
 
 def history_of(project):
     repository = project.open()
-    return History(repository.git, repository.listing)
+    return GitHistory(repository.git, repository.listing)
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Short ways to ask the load map about a project."""
 
-from checks.claude.models import model_profile
+from checks.clients.claude.models import model_profile
 from checks.cost.load_map import measure_load_map
 from checks.sources.tokens import token_counter
 

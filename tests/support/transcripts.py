@@ -4,8 +4,8 @@ import itertools
 import json
 from datetime import UTC, datetime, timedelta
 
-from checks.claude import CLIENT_VERSION
-from checks.claude.locations import project_slug
+from checks.clients.claude import CLIENT_VERSION
+from checks.clients.claude.locations import project_slug
 
 USAGE = {
     "input_tokens": 10,

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from checks.claude import CLIENT_VERSION
-from checks.claude.models import session_profile
-from checks.claude.plugins import load_plugins
-from checks.claude.settings import load_settings
+from checks.clients.claude import CLIENT_VERSION
+from checks.clients.claude.models import session_profile
+from checks.clients.claude.plugins import load_plugins
+from checks.clients.claude.settings import load_settings
 from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.cost.servers.lists import Probed, read_saved_lists

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from checks.claude.servers.configuration import ConfiguredServer, load_configuration
-from checks.claude.servers.deferral import denied_by
-from checks.claude.servers.tools import text_cap, tool_prefix
-from checks.claude.settings import load_settings
-from checks.claude.transcripts import latest_snapshot
+from checks.clients.claude.servers.configuration import ConfiguredServer, load_configuration
+from checks.clients.claude.servers.deferral import denied_by
+from checks.clients.claude.servers.tools import text_cap, tool_prefix
+from checks.clients.claude.settings import load_settings
+from checks.clients.claude.transcripts import latest_snapshot
 from checks.core.errors import Refusal, did_you_mean
 from checks.core.text import counted, excerpt
-from checks.cost.servers.inventory import Inventory, from_list, from_snapshot
+from checks.cost.servers.known_tools import KnownTools, from_list, from_snapshot
 from checks.cost.servers.lists import NoList, Probed, ToolList
 from checks.cost.servers.pricing import Candidate
 from checks.cost.servers.report import Server
@@ -42,8 +42,8 @@ class _Finder:
         self._saved = {_meant(name, names, saved): listed for name, listed in saved.items()}
         self._probed = probed
         snapshot = latest_snapshot(repository)
-        known = [*names, *self._saved]
-        self._recorded = from_snapshot(snapshot, known, self._cap) if snapshot else {}
+        names_known = [*names, *self._saved]
+        self._recorded = from_snapshot(snapshot, names_known, self._cap) if snapshot else {}
 
     def candidates(self) -> Iterator[Candidate]:
         seen: set[str] = set()
@@ -52,8 +52,8 @@ class _Finder:
             is_meant = server.name not in seen and (server.starts or server.name in self._saved)
             seen.add(server.name)
             always_load = server.entry.always_load if server.entry else None
-            inventory = self._inventory(server.name) if is_meant else Inventory()
-            yield self._allowed(Candidate(self._row(server), inventory, always_load))
+            known = self._known(server.name) if is_meant else KnownTools()
+            yield self._allowed(Candidate(self._row(server), known, always_load))
         for name in dict.fromkeys([*self._saved, *self._recorded]):
             if name not in seen:
                 row = (
@@ -61,7 +61,7 @@ class _Finder:
                     if name in self._recorded
                     else Server(name=name, scope="unconfigured", state="disabled", note=_ONLY_SAVED)
                 )
-                yield self._allowed(Candidate(row, self._inventory(name)))
+                yield self._allowed(Candidate(row, self._known(name)))
 
     def _row(self, server: ConfiguredServer) -> Server:
         place = server.declaration.place
@@ -75,11 +75,11 @@ class _Finder:
             note=server.reason,
         )
 
-    def _inventory(self, name: str) -> Inventory:
+    def _known(self, name: str) -> KnownTools:
         probed, recorded = self._probed.get(name), self._recorded.get(name)
         if isinstance(probed, ToolList):
             return from_list(name, probed, self._cap)
-        found = recorded or Inventory()
+        found = recorded or KnownTools()
         if name in self._saved:
             found = from_list(name, self._saved[name], self._cap)
             if found.instructions is None and recorded and recorded.connection is None:
@@ -92,14 +92,14 @@ class _Finder:
 
     def _allowed(self, candidate: Candidate) -> Candidate:
         """Without the tools that a deny rule removes, name and all."""
-        row, tools = candidate.row, candidate.inventory.tools
+        row, tools = candidate.row, candidate.known.tools
         whole_server = tool_prefix(row.name).removesuffix("__")
         kept = [t for t in tools or () if not denied_by(self._settings, t.name, whole_server)]
         if tools is None or len(kept) == len(tools):
             return candidate
         note = row.note or f"deny rules remove {counted(len(tools) - len(kept), 'tool')}"
-        inventory = replace(candidate.inventory, tools=kept)
-        return replace(candidate, row=row.model_copy(update={"note": note}), inventory=inventory)
+        known = replace(candidate.known, tools=kept)
+        return replace(candidate, row=row.model_copy(update={"note": note}), known=known)
 
 
 def _meant(name: str, configured: list[str], saved: Mapping[str, ToolList]) -> str:

@@ -7,16 +7,20 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from checks.claude.plugins import MANIFEST
-from checks.claude.servers.configuration import ConfiguredServer, load_configuration, variable_value
-from checks.claude.servers.declarations import PLUGIN_VARIABLES, SERVERS_KEY, Place
-from checks.claude.servers.entries import Entry
-from checks.claude.settings import Settings, load_settings, read_object
+from checks.clients.claude.plugins import MANIFEST
+from checks.clients.claude.servers.configuration import (
+    ConfiguredServer,
+    load_configuration,
+    variable_value,
+)
+from checks.clients.claude.servers.declarations import PLUGIN_VARIABLES, SERVERS_KEY, Place
+from checks.clients.claude.servers.entries import Entry
+from checks.clients.claude.settings import Settings, load_settings, read_object
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.text import counted, excerpt
 from checks.cost.servers import rules
-from checks.cost.servers.inventory import Inventory
+from checks.cost.servers.known_tools import KnownTools
 from checks.cost.servers.report import Server
 from checks.sources.repository import Repository
 
@@ -49,19 +53,19 @@ def configuration_findings(repository: Repository) -> Iterator[Finding]:
             yield from _ignored_keys(server, path, repository.start)
 
 
-def list_findings(server: Server, inventory: Inventory, cap: int) -> Iterator[Finding]:
+def list_findings(server: Server, known: KnownTools, cap: int) -> Iterator[Finding]:
     finding = partial(Finding.of, path=server.path or ".", line=server.line)
-    for name, cause in inventory.dropped:
+    for name, cause in known.dropped:
         tool = excerpt(name, 80) or f"a tool of '{excerpt(server.name)}'"
         message = f"Claude Code leaves out {tool}: {cause}."
         yield finding(rules.DROPPED_MCP_TOOL, message=message, target=name or server.name)
-    cut = {tool.name for tool in inventory.tools or () if tool.is_cut}
+    cut = {tool.name for tool in known.tools or () if tool.is_cut}
     texts = [
         (f"The description of {tool.name} is", tool.name, tool.tokens)
         for tool in server.tools
         if tool.resident and tool.name in cut
     ]
-    if inventory.instructions_are_cut:
+    if known.instructions_are_cut:
         subject = f"The instructions of '{excerpt(server.name)}' are"
         texts.append((subject, server.name, server.instructions_tokens or 0))
     for subject, target, tokens in texts:

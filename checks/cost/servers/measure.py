@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from checks.claude.models import ModelProfile
-from checks.claude.servers.configuration import load_configuration
-from checks.claude.servers.deferral import Decision, Mode, decide_mode
-from checks.claude.servers.tools import text_cap
-from checks.claude.settings import load_settings
+from checks.clients.claude.models import ModelProfile
+from checks.clients.claude.servers.configuration import load_configuration
+from checks.clients.claude.servers.deferral import Decision, Mode, decide_mode
+from checks.clients.claude.servers.tools import text_cap
+from checks.clients.claude.settings import load_settings
 from checks.core.report import Finding, NotMeasured
 from checks.core.text import excerpt
 from checks.cost.servers.candidates import find_candidates
@@ -66,7 +66,7 @@ def measure_servers(
         server = priced(candidate, decision.mode, counter)
         servers.append(server)
         if server.starts:
-            findings += list_findings(server, candidate.inventory, cap)
+            findings += list_findings(server, candidate.known, cap)
             gaps += _server_gaps(candidate)
     is_open = any(server.if_resident_tokens is None and server.starts for server in servers)
     if decision.by_size and decision.mode == "resident" and is_open:
@@ -82,7 +82,7 @@ def _decision(
 ) -> Decision:
     """By the settings, unless the figures are those of a session that did otherwise."""
     decision = decide_mode(repository, profile, sum(c.deferrable_chars for c in candidates))
-    sources = {c.inventory.source for c in candidates if c.row.starts and c.inventory.tools}
+    sources = {c.known.source for c in candidates if c.row.starts and c.known.tools}
     recorded = recorded_mode(repository) if "transcript" in sources else None
     if recorded is None or recorded == decision.mode:
         return decision
@@ -105,11 +105,11 @@ def _configuration_gaps(repository: Repository) -> Iterator[NotMeasured]:
 
 
 def _server_gaps(candidate: Candidate) -> Iterator[NotMeasured]:
-    inventory, name = candidate.inventory, excerpt(candidate.row.name)
-    reasons = list(inventory.gaps)
-    if inventory.connection is not None:
-        reasons.append(_CONNECTION_GAPS[inventory.connection])
-    elif inventory.tools is None and not reasons:
+    known, name = candidate.known, excerpt(candidate.row.name)
+    reasons = list(known.gaps)
+    if known.connection is not None:
+        reasons.append(_CONNECTION_GAPS[known.connection])
+    elif known.tools is None and not reasons:
         is_pending = candidate.row.state == "pending approval"
         probe = "--probe --trust'" if is_pending else "--probe' (probe_mcp_servers)"
         reasons.append(f"no tool list; run 'ctxscope mcp {probe} or give --tools NAME=FILE")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
 
-from checks.claude.servers.deferral import Mode, stays_resident
-from checks.cost.servers.inventory import Inventory, KnownTool
+from checks.clients.claude.servers.deferral import Mode, stays_resident
+from checks.cost.servers.known_tools import KnownTool, KnownTools
 from checks.cost.servers.report import Server, ServerTool
 from checks.sources.tokens import TokenCounter
 
@@ -15,12 +15,12 @@ class Candidate:
     """A server before the mode is known, which can depend on all of them together."""
 
     row: Server
-    inventory: Inventory
+    known: KnownTools
     always_load: bool | None = None
 
     @property
     def deferrable_chars(self) -> int:
-        tools = (self.inventory.tools or []) if self.row.starts else []
+        tools = (self.known.tools or []) if self.row.starts else []
         return sum(len(t.definition or "") for t in tools if not self.is_resident(t, "deferred"))
 
     def is_resident(self, tool: KnownTool, mode: Mode) -> bool:
@@ -30,20 +30,20 @@ class Candidate:
 
 
 def priced(candidate: Candidate, mode: Mode, counter: TokenCounter) -> Server:
-    inventory = candidate.inventory
+    known = candidate.known
     fields: dict[str, Any] = {
-        "source": inventory.source,
-        "source_time": inventory.time and f"{inventory.time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "connection": inventory.connection,
+        "source": known.source,
+        "source_time": known.time and f"{known.time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "connection": known.connection,
     }
-    if inventory.tools is not None:
-        fields |= _figures(candidate, inventory.tools, mode, counter)
-    if inventory.connection is not None:
+    if known.tools is not None:
+        fields |= _figures(candidate, known.tools, mode, counter)
+    if known.connection is not None:
         # What it has today is no guide to what it will list once it connects.
         fields |= dict.fromkeys(("if_deferred_tokens", "if_resident_tokens", "tool_count"))
     if candidate.row.starts:
         fields["decided_by"] = _override(candidate, mode)
-        if inventory.tools is not None and inventory.instructions is None:
+        if known.tools is not None and known.instructions is None:
             fields["note"] = candidate.row.note or "any server instructions are not counted"
     else:
         fields |= {"resident_tokens": 0, "resident_tool_count": 0, "tools": []}
@@ -53,7 +53,7 @@ def priced(candidate: Candidate, mode: Mode, counter: TokenCounter) -> Server:
 def _figures(
     candidate: Candidate, tools: list[KnownTool], mode: Mode, counter: TokenCounter
 ) -> dict[str, Any]:
-    text = candidate.inventory.instructions
+    text = candidate.known.instructions
     instructions = counter.count(text or "")
     names = {tool.name: counter.count(f"{tool.name}\n") for tool in tools}
     whole = {tool.name: counter.count(tool.definition) for tool in tools if tool.definition}
@@ -77,9 +77,9 @@ def _figures(
 
 
 def _override(candidate: Candidate, mode: Mode) -> str | None:
-    tools = candidate.inventory.tools or []
+    tools = candidate.known.tools or []
     residency = {candidate.is_resident(tool, mode) for tool in tools}
-    is_recorded = candidate.inventory.source == "transcript"
+    is_recorded = candidate.known.source == "transcript"
     if mode == "resident":
         return "the recorded session deferred its tools" if False in residency else None
     if candidate.always_load and False not in residency:

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from checks.claude.servers.deferral import SEARCH_TOOL, Mode
-from checks.claude.servers.tools import MCP_PREFIX, Owners
-from checks.claude.transcripts import latest_snapshot
-from checks.claude.transcripts.offers import server_label
+from checks.clients.claude.servers.deferral import SEARCH_TOOL, Mode
+from checks.clients.claude.servers.tools import MCP_PREFIX, Owners
+from checks.clients.claude.transcripts import latest_snapshot
+from checks.clients.claude.transcripts.offers import server_label
 from checks.cost.servers.report import Server
 from checks.sessions.history import session_history
 from checks.sources.repository import Repository

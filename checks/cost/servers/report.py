@@ -5,7 +5,7 @@ from typing import Literal
 
 from checks.core.report import Model, Report
 
-Source = Literal["probe", "file", "transcript", "none"]
+ToolSource = Literal["probe", "file", "transcript", "none"]
 Connection = Literal["failed", "connecting", "awaits sign-in"]
 
 
@@ -25,7 +25,7 @@ class Server(Model):
     path: str | None = None
     line: int | None = None
     transport: Literal["stdio", "http", "sse", "ws"] | None = None
-    source: Source = "none"
+    source: ToolSource = "none"
     source_time: str | None = None
     connection: Connection | None = None
     """Set only where the source saw something other than a working connection."""

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from checks.core.errors import Unreadable
 from checks.core.text import safe_block, safe_line
-from checks.drift.checkout import Checkout, is_yaml
 from checks.drift.fields import read_fields
 from checks.drift.fingerprint import PREFIX
 from checks.drift.history.state import FORMAT_VERSION
+from checks.drift.project import Project, is_yaml
 from checks.drift.report import DriftFinding
 from checks.drift.skills import SCOPE_FIELD, find_skills, scope_of, skill_roots
 from checks.sources.files import decode, read_bytes
@@ -46,21 +46,19 @@ def proposal_id(finding: DriftFinding, day: str) -> str:
     return f"{day}-audit-recurring-{finding.fingerprint.removeprefix(PREFIX)[:8]}"
 
 
-def proposal_text(
-    checkout: Checkout, finding: DriftFinding, day: str, streak: Sequence[str]
-) -> str:
+def proposal_text(project: Project, finding: DriftFinding, day: str, streak: Sequence[str]) -> str:
     """`streak` has the paths of the runs that reported the finding, oldest first."""
     is_present = finding.rule == "memory-gate" or os.path.lexists(
-        checkout.repository.environment.locate(finding.path)
+        project.repository.environment.locate(finding.path)
         if finding.path.startswith("~/")
-        else checkout.repository.root / finding.path
+        else project.repository.root / finding.path
     )
     lines = [
         "---",
         f"id: {proposal_id(finding, day)}",
         f"created: {day}",
         "status: pending",
-        f"scope: {_scope(checkout, finding.path)}",
+        f"scope: {_scope(project, finding.path)}",
         "source:",
         "  type: audit-recurring",
         f"  fingerprint: {_quoted(finding.fingerprint)}",
@@ -69,7 +67,7 @@ def proposal_text(
         f"    - {_quoted(streak[-1])}",
         f"severity: {_ESCALATED[finding.severity]}",
         "target:",
-        f"  type: {_target_type(checkout, finding.path)}",
+        f"  type: {_target_type(project, finding.path)}",
         f"  path: {_quoted(finding.path)}",
         f"  action: {'edit' if is_present else 'create'}",
         f"proposal_type: {'structured' if finding.diff else 'needs-triage'}",
@@ -111,27 +109,27 @@ def _quoted(text: str) -> str:
     return json.dumps(safe_line(text), ensure_ascii=False)
 
 
-def _scope(checkout: Checkout, path: str) -> str:
+def _scope(project: Project, path: str) -> str:
     """A proposal travels no further than the file it is about."""
     skill = next(
-        (s for s in checkout.shared(find_skills) if path.startswith(f"{s.directory}/")), None
+        (s for s in project.shared(find_skills) if path.startswith(f"{s.directory}/")), None
     )
-    if skill is None and path not in checkout.repository.listing:
+    if skill is None and path not in project.repository.listing:
         return "user"
-    fields = skill.fields if skill else read_fields(checkout, path, after_comments=True)
+    fields = skill.fields if skill else read_fields(project, path, after_comments=True)
     declared = fields.get(SCOPE_FIELD if skill else "scope")
     if fields.is_broken or not (declared or skill):
         return "user"
     try:
-        scope = scope_of(declared, checkout.rulebook.org_aliases())
+        scope = scope_of(declared, project.rulebook.org_aliases())
     except Unreadable:
         return "user"
     return scope if scope in ("core", "org") else "user"
 
 
-def _target_type(checkout: Checkout, path: str) -> str:
+def _target_type(project: Project, path: str) -> str:
     prefixes = {
-        "skill": (*(f"{root}/" for root in skill_roots(checkout)), "~/.claude/skills/"),
+        "skill": (*(f"{root}/" for root in skill_roots(project)), "~/.claude/skills/"),
         "standing_order": ("protocols/standing-orders/",),
         "rule": ("rules/", ".claude/rules/"),
         "memory": ("memory/",),

@@ -7,10 +7,10 @@ from pathlib import Path
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.text import counted
-from checks.drift.checkout import Checkout
 from checks.drift.history.proposals import proposal_id, proposal_text, proposed
 from checks.drift.history.runs import Run, as_stored, free_paths, read_runs, run_files, run_record
 from checks.drift.history.state import State
+from checks.drift.project import Project
 from checks.drift.report import (
     DriftFinding,
     DriftOptions,
@@ -75,7 +75,7 @@ def _propose(
 ) -> tuple[list[Recurring], list[str]]:
     earlier = read_runs(state.runs)[-(WINDOW_RUNS - 1) :]
     known, day = proposed(state.proposals), report.ran_at.date().isoformat()
-    checkout = Checkout(repository, DriftOptions())
+    project = Project(repository, DriftOptions())
     recurring, written = [], []
     for finding in report.findings:
         streak = _streak(finding, earlier)
@@ -86,7 +86,7 @@ def _propose(
             runs = [*(state.display(run.path) for run in streak), state.display(this_run)]
             state.proposals.mkdir(exist_ok=True)
             with suppress(FileExistsError):
-                create_file(path, proposal_text(checkout, finding, day, runs).encode())
+                create_file(path, proposal_text(project, finding, day, runs).encode())
                 known[finding.fingerprint] = path.stem
                 written.append(state.display(path))
         recurring.append(

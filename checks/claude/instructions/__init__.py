@@ -1,6 +1,0 @@
-"""Which instruction files, rules, imports and memory a session loads, and their text as sent."""
-
-from checks.claude.instructions.model import DeadImport, Instruction, Instructions, Trigger
-from checks.claude.instructions.walk import load_instructions
-
-__all__ = ["DeadImport", "Instruction", "Instructions", "Trigger", "load_instructions"]

@@ -1,0 +1,117 @@
+"""Finds the files of skills and commands, and names them, in the order of the listing."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from checks.clients.claude.frontmatter import read_frontmatter
+from checks.clients.claude.javascript import collation_key, to_string
+from checks.clients.claude.listings.model import Catalogue, Listed
+from checks.clients.claude.listings.places import SKILL_FILE, folders, markdown_under, plugin_paths
+from checks.clients.claude.plugins import MANIFEST, Plugin, load_plugins
+from checks.clients.claude.reading import (
+    FileContent,
+    Scope,
+    context_directories,
+    names_in,
+    real_path,
+)
+from checks.sources.repository import Repository
+
+_UNSAFE_IN_PLUGIN = re.compile(r"[^A-Za-z0-9_-]")
+_RESERVED_DIRECTORY = "synced"
+
+
+class Discovery:
+    def __init__(self, repository: Repository, catalogue: Catalogue) -> None:
+        self._repository = repository
+        self._catalogue = catalogue
+        self._seen: set[Path] = set()
+
+    def at_start(self) -> Iterator[Listed]:
+        for scope, folder in folders(self._repository, "skills"):
+            yield from self._read(_skills_in(folder, scope))
+        commands = [
+            command
+            for scope, folder in folders(self._repository, "commands")
+            for command in self._read(self._commands_in(folder, scope))
+        ]
+        yield from sorted(commands, key=lambda command: collation_key(command.name))
+        plugins = self._repository.derived(load_plugins).enabled
+        for plugin in plugins:
+            self._seen = set()
+            yield from (_within(plugin, command) for command in self._plugin_commands(plugin))
+        for plugin in plugins:
+            self._seen = set()
+            for skill in self._plugin_skills(plugin):
+                yield _within(plugin, replace(skill, name=_UNSAFE_IN_PLUGIN.sub("-", skill.name)))
+
+    def below_start(self) -> Iterator[Listed]:
+        start = self._repository.start
+        for directory in self._repository.derived(context_directories):
+            if directory != start and directory.is_relative_to(start):
+                self._seen = set()
+                for skill in self._read(_skills_in(directory / ".claude" / "skills", "project")):
+                    yield replace(skill, directory=directory)
+
+    def _read(self, entries: Iterator[Listed]) -> Iterator[Listed]:
+        for entry in (entry for entry in entries if self._repository.sees(entry.path)):
+            real = real_path(entry.path)
+            if real not in self._seen and (source := self._catalogue.read(entry.path)):
+                self._seen.add(real)
+                self._repository.progress("Reading skills", len(self._seen), None)
+                yield replace(entry, source=source)
+
+    def _commands_in(self, folder: Path, scope: Scope) -> Iterator[Listed]:
+        files = list(markdown_under(self._repository, folder))
+        skills = {path.parent for path, _ in files if path.name.lower() == SKILL_FILE.lower()}
+        for path, parents in files:
+            if path.name.lower() == SKILL_FILE.lower():
+                yield Listed("command", path, scope, ":".join(parents) or path.parent.name)
+            elif path.parent not in skills:
+                yield Listed("command", path, scope, ":".join((*parents, path.name[:-3])))
+
+    def _plugin_commands(self, plugin: Plugin) -> Iterator[Listed]:
+        for path in plugin_paths(plugin, "commands"):
+            yield from self._read(self._commands_in(path, "plugin"))
+        declared = plugin.manifest.get("commands")
+        for name, command in declared.items() if isinstance(declared, dict) else ():
+            if not isinstance(command, dict):
+                continue
+            path, source = plugin.root / MANIFEST, None
+            if isinstance(command.get("content"), str):
+                source = FileContent(read_frontmatter(command["content"]))
+            elif isinstance(command.get("source"), str):
+                path = Path(os.path.normpath(plugin.root / command["source"]))
+                source = self._catalogue.read(path)
+            if source:
+                described = {k: v for k, v in command.items() if k == "description"}
+                frontmatter = replace(
+                    source.frontmatter, fields=source.frontmatter.fields | described
+                )
+                yield Listed(
+                    "command", path, "plugin", name, replace(source, frontmatter=frontmatter)
+                )
+
+    def _plugin_skills(self, plugin: Plugin) -> Iterator[Listed]:
+        for path in plugin_paths(plugin, "skills"):
+            if os.path.isfile(path / SKILL_FILE):
+                for skill in self._read(
+                    iter([Listed("skill", path / SKILL_FILE, "plugin", path.name)])
+                ):
+                    name = to_string(skill.source.frontmatter.fields.get("name"))
+                    yield replace(skill, name=name or skill.name)
+            elif path != plugin.root or plugin.manifest.get("skills"):
+                yield from self._read(_skills_in(path, "plugin"))
+
+
+def _skills_in(folder: Path, scope: Scope) -> Iterator[Listed]:
+    for name in sorted(names_in(folder), key=collation_key):
+        if name != _RESERVED_DIRECTORY and os.path.isfile(folder / name / SKILL_FILE):
+            yield Listed("skill", folder / name / SKILL_FILE, scope, name)
+
+
+def _within(plugin: Plugin, entry: Listed) -> Listed:
+    return replace(entry, name=f"{plugin.name}:{entry.name}")

@@ -1,0 +1,80 @@
+"""What depends on the model: the vocabulary and the window."""
+
+import re
+from dataclasses import dataclass
+
+from checks.clients.claude.settings import load_settings
+from checks.core.errors import Refusal
+from checks.core.text import excerpt
+from checks.sources.repository import Repository
+from checks.sources.tokens import Vocabulary
+
+_STANDARD_WINDOW = 200_000
+_LONG_WINDOW = 1_000_000
+_LONG_SUFFIX = "[1m]"
+_FIRST_CURRENT_VERSION = (4, 7)
+_CHARS_PER_TOKEN: dict[Vocabulary, int] = {"current": 3, "legacy": 4}
+_LATEST = {"opus": (5, 6), "sonnet": (5, 6), "haiku": (5, 5), "fable": (5, 2)}
+_ALIASES = {"default": "opus", "best": "opus", "opusplan": "sonnet"}
+
+_VERSION = r"(\d)(?:[-.](\d))?(?!\d)"
+_FAMILY = re.compile("|".join(_LATEST))
+_VERSION_AFTER = re.compile(rf"[- ]?{_VERSION}")
+_VERSION_BEFORE = re.compile(rf"claude[- ]{_VERSION}[- ]$")
+
+
+@dataclass(frozen=True)
+class ModelProfile:
+    name: str
+    vocabulary: Vocabulary
+    window: int
+    """In tokens."""
+
+    def characters_in(self, share: float) -> int:
+        """What the client takes a share of the window to hold."""
+        return int(self.window * _CHARS_PER_TOKEN[self.vocabulary] * share)
+
+
+def model_profile(name: str | None = None) -> ModelProfile:
+    """From an alias or a model id; the client's default without one. Raises `Refusal`."""
+    asked = (name or "default").strip().lower()
+    plain = asked.removesuffix(_LONG_SUFFIX)
+    spelled = _ALIASES.get(plain, plain)
+    family = _FAMILY.search(spelled)
+    if family is None:
+        raise Refusal(
+            f"'{excerpt(asked)}' is not a Claude model that ctxscope knows. "
+            "Give opus, sonnet, haiku or an id such as claude-sonnet-4-5."
+        )
+    before, after = spelled[: family.start()], spelled[family.end() :]
+    digits = _VERSION_BEFORE.search(before) or _VERSION_AFTER.match(after)
+    version = (int(digits[1]), int(digits[2] or 0)) if digits else _LATEST[family[0]]
+    is_current = version >= _FIRST_CURRENT_VERSION
+    return ModelProfile(
+        name=f"{family[0].title()} {version[0]}.{version[1]}",
+        vocabulary="current" if is_current else "legacy",
+        window=_LONG_WINDOW if is_current or asked != plain else _STANDARD_WINDOW,
+    )
+
+
+def session_profile(repository: Repository, name: str | None = None) -> ModelProfile:
+    """The named model, or else the one that a session here would use. Raises `Refusal`.
+
+    A configured model that cannot be placed, such as a gateway's own, counts as the default.
+    """
+    if name:
+        return model_profile(name)
+    settings = repository.derived(load_settings)
+
+    def variable(name: str) -> str:
+        return found.value if (found := settings.variable(name)) else ""
+
+    chosen = (variable("ANTHROPIC_MODEL") or settings.value("model") or "default").strip().lower()
+    alias = chosen.removesuffix(_LONG_SUFFIX)
+    family = _ALIASES.get(alias, alias)
+    if family in _LATEST and (pinned := variable(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL")):
+        chosen = pinned + chosen.removeprefix(alias)
+    try:
+        return model_profile(chosen)
+    except Refusal:
+        return model_profile()

@@ -1,0 +1,45 @@
+"""Deny rules, which keep more out of a session than the tool calls that they name."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from checks.clients.claude.patterns import path_matcher
+from checks.clients.claude.settings import Layer, Settings, load_settings
+from checks.sources.repository import Repository
+
+_READ_RULE = re.compile(r"Read\((.+)\)", re.DOTALL)
+
+
+def denies(settings: Settings, *rules: str) -> bool:
+    """Whether any of these rules stands, word for word, in a deny list."""
+    return any(rule in rules for rule, _ in settings.merged("permissions", "deny"))
+
+
+def read_denial(repository: Repository) -> Callable[[Path], bool]:
+    """Tells whether a `Read` deny rule covers an absolute path."""
+    settings = repository.derived(load_settings)
+    if denies(settings, "Read", "Read(*)"):
+        return lambda path: True
+    patterns: dict[Path, list[str]] = {}
+    for rule, layer in settings.merged("permissions", "deny"):
+        if found := _READ_RULE.fullmatch(str(rule)):
+            base, pattern = _anchored(repository, layer, found[1])
+            patterns.setdefault(base, []).append(pattern.removesuffix("/**") or "**")
+    matchers = {base: path_matcher(globs) for base, globs in patterns.items()}
+
+    def is_denied(path: Path) -> bool:
+        bases = (base for base in matchers if path.is_relative_to(base))
+        return any(matchers[base](path.relative_to(base).as_posix()) for base in bases)
+
+    return is_denied
+
+
+def _anchored(repository: Repository, layer: Layer, pattern: str) -> tuple[Path, str]:
+    if pattern.startswith("//"):
+        return Path(repository.start.anchor), pattern[1:]
+    if pattern.startswith("~/"):
+        return repository.environment.home, pattern[1:]
+    if pattern.startswith("/") and layer.scope == "user":
+        return layer.path.parent, pattern
+    return repository.start, pattern.removeprefix("./")

@@ -1,0 +1,149 @@
+"""The plugins that are both installed and enabled for a session."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from checks.clients.claude.locations import main_root
+from checks.clients.claude.reading import names_in
+from checks.clients.claude.settings import Problem, load_settings, read_object
+from checks.core.errors import Unreadable
+from checks.sources.repository import Repository
+
+MANIFEST = Path(".claude-plugin", "plugin.json")
+SKILLS_MARKETPLACE = "skills-dir"
+
+_CATALOGUE = Path(".claude-plugin", "marketplace.json")
+_COMPONENTS = ("skills", "commands", "agents")
+
+
+@dataclass(frozen=True)
+class Plugin:
+    id: str
+    """`name@marketplace`, as `enabledPlugins` spells it."""
+    name: str
+    """The prefix of its skills, commands, agents and servers."""
+    root: Path
+    manifest: dict[str, Any] = field(repr=False)
+    """Its `plugin.json`, with the marketplace's entry filling in all but components."""
+    entry: dict[str, Any] = field(default_factory=dict, repr=False)
+    """Its entry in the marketplace, which can add skills, commands and agents."""
+
+
+@dataclass(frozen=True)
+class Plugins:
+    enabled: tuple[Plugin, ...]
+    problems: tuple[Problem, ...]
+
+
+def load_plugins(repository: Repository) -> Plugins:
+    """Call it through `repository.derived`."""
+    settings = repository.derived(load_settings)
+    switches = settings.mapping("enabledPlugins")
+    wanted = [key for key, value in switches.items() if value is True or isinstance(value, list)]
+    folders = [repository.environment.config_dir / "skills"]
+    if settings.project_state.get("hasTrustDialogAccepted"):
+        folders.append(repository.start / ".claude" / "skills")
+    store = _Store(repository)
+    found = [*map(store.plugin, wanted), *(p for at in folders for p in store.among_skills(at))]
+    enabled = {p.id: p for p in found if p is not None and switches.get(p.id) is not False}
+    return Plugins(tuple(enabled.values()), tuple(dict.fromkeys(store.problems)))
+
+
+class _Store:
+    def __init__(self, repository: Repository) -> None:
+        self.problems: list[Problem] = []
+        self._projects = (str(repository.start), str(main_root(repository)))
+        self._start = repository.start
+        self._declared = {
+            name: market
+            for layer in repository.derived(load_settings).layers
+            if layer.scope in ("user", "managed")
+            for name, market in _object(layer.data, "extraKnownMarketplaces").items()
+        }
+        directory = repository.environment.config_dir / "plugins"
+        self._installed = _object(self._read(directory / "installed_plugins.json"), "plugins")
+        self._markets = self._read(directory / "known_marketplaces.json") or {}
+
+    def plugin(self, key: str) -> Plugin | None:
+        """Being installed is not enough: a marketplace on disk must list it too."""
+        name, _, market = key.partition("@")
+        if (found := self._marketplace(market)) is None:
+            return None
+        catalogue, is_local = found
+        offered = _objects((self._read(catalogue) or {}).get("plugins"))
+        entry = next((entry for entry in offered if entry.get("name") == name), None)
+        if entry is None:
+            return None
+        root = self._install_path(key)
+        if is_local and isinstance(source := entry.get("source"), str):
+            root = Path(os.path.normpath(catalogue.parent.parent / source))
+        return self._load(key, root, entry) if root and os.path.isdir(root) else None
+
+    def among_skills(self, folder: Path) -> Iterator[Plugin]:
+        """A skill's directory that holds a manifest is a plugin too, with no installation."""
+        for root in (folder / name for name in names_in(folder)):
+            if os.path.isfile(root / MANIFEST) and (plugin := self._load(root.name, root, {})):
+                yield replace(plugin, id=f"{plugin.name}@{SKILLS_MARKETPLACE}")
+
+    def _load(self, key: str, root: Path, entry: dict[str, Any]) -> Plugin | None:
+        name = key.partition("@")[0]
+        own = self._read(root / MANIFEST)
+        if own is None:
+            return None
+        if fault := _fault(own):
+            self.problems.append(Problem(root / MANIFEST, fault))
+            return None
+        manifest = {key: value for key, value in entry.items() if key not in _COMPONENTS} | own
+        prefix = manifest.get("name")
+        return Plugin(key, prefix if isinstance(prefix, str) else name, root, manifest, entry)
+
+    def _marketplace(self, market: str) -> tuple[Path, bool] | None:
+        """The file that lists a marketplace's plugins, and whether they run from beside it."""
+        known = _object(self._markets, market)
+        source = _object(known or _object(self._declared, market), "source")
+        is_local = source.get("source") in ("directory", "file")
+        location = known.get("installLocation") or (is_local and source.get("path"))
+        if not isinstance(location, str):
+            return None
+        path = self._start / location
+        return (path if os.path.isfile(path) else path / _CATALOGUE), is_local
+
+    def _install_path(self, key: str) -> Path | None:
+        for install in _objects(self._installed.get(key)):
+            path = install.get("installPath")
+            is_here = install.get("projectPath") in (None, *self._projects)
+            if is_here and isinstance(path, str):
+                return Path(path)
+        return None
+
+    def _read(self, path: Path) -> dict[str, Any] | None:
+        """Empty for a file that is absent, None for one that is broken."""
+        try:
+            return read_object(path)[0] if os.path.exists(path) else {}
+        except Unreadable as error:
+            self.problems.append(Problem(path, error.cause, error.line))
+            return None
+
+
+def _fault(manifest: dict[str, Any]) -> str | None:
+    for key in _COMPONENTS:
+        value = manifest.get(key)
+        for path in value if isinstance(value, list) else [value]:
+            if isinstance(path, str) and path != "." and not path.startswith("./"):
+                return f"a path in '{key}' does not start with './'"
+            if isinstance(path, str) and key == "agents" and not path.endswith(".md"):
+                return "a path in 'agents' is not a Markdown file"
+    return None
+
+
+def _object(data: dict[str, Any] | None, key: str) -> dict[str, Any]:
+    value = (data or {}).get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    values = value if isinstance(value, list) else [value]
+    return [entry for entry in values if isinstance(entry, dict)]

@@ -1,0 +1,176 @@
+"""The client's settings files, layered as it layers them, and its state in `.claude.json`."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from checks.clients.claude.javascript import to_string
+from checks.clients.claude.locations import main_root
+from checks.clients.claude.settings_schema import check_settings
+from checks.core.errors import Unreadable
+from checks.sources.files import MAX_FILE_BYTES, decode, read_bytes
+from checks.sources.json import parse_json
+from checks.sources.repository import Repository
+
+SettingsScope = Literal["user", "project", "local", "managed"]
+
+_MAX_STATE_BYTES = 128 * 1024 * 1024
+"""Older clients kept prompt history in `.claude.json`, so it can be very large."""
+
+BARE_SWITCH = "CLAUDE_CODE_SIMPLE"
+"""Starts a session without instructions, memory or listings."""
+
+_TRUE_WORDS = frozenset({"1", "true", "yes", "on"})
+_FALSE_WORDS = frozenset({"0", "false", "no", "off"})
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One settings file. Its text and data can hold secrets: never quote them."""
+
+    scope: SettingsScope
+    path: Path
+    data: dict[str, Any] = field(repr=False)
+    text: str = field(repr=False)
+
+    def get(self, *keys: str) -> Any:
+        return _dig(self.data, keys)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file that the client cannot use, and therefore ignores whole."""
+
+    path: Path
+    cause: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Variable:
+    value: str = field(repr=False)
+    layer: Layer | None
+    """The file whose `env` sets it, or None for the shell."""
+
+    @property
+    def is_true(self) -> bool:
+        return self.value.strip().lower() in _TRUE_WORDS
+
+    @property
+    def is_false(self) -> bool:
+        return self.value.strip().lower() in _FALSE_WORDS
+
+
+@dataclass(frozen=True)
+class Settings:
+    layers: tuple[Layer, ...]
+    """The usable files, weakest first."""
+    problems: tuple[Problem, ...]
+    state_path: Path
+    state: dict[str, Any] = field(repr=False)
+    state_text: str = field(repr=False)
+    project_key: str
+    """This project's key under `projects` in the state."""
+    shell: Mapping[str, str] = field(repr=False)
+
+    @property
+    def project_state(self) -> dict[str, Any]:
+        entry = _dig(self.state, ("projects", self.project_key))
+        return entry if isinstance(entry, dict) else {}
+
+    def winner(self, *keys: str) -> Layer | None:
+        """The strongest layer that sets a key. Several keys name a nested one."""
+        return next((at for at in reversed(self.layers) if at.get(*keys) is not None), None)
+
+    def value(self, *keys: str) -> Any:
+        layer = self.winner(*keys)
+        return layer.get(*keys) if layer else None
+
+    def merged(self, *keys: str) -> list[tuple[Any, Layer]]:
+        """The entries of a list in every layer, each with its layer."""
+        lists = ((layer.get(*keys), layer) for layer in self.layers)
+        return [(item, at) for items, at in lists if isinstance(items, list) for item in items]
+
+    def mapping(self, *keys: str) -> dict[str, Any]:
+        """An object's entries from every layer. The strongest layer wins each."""
+        objects = (layer.get(*keys) for layer in self.layers)
+        return {k: v for found in objects if isinstance(found, dict) for k, v in found.items()}
+
+    def variable(self, name: str) -> Variable | None:
+        """An environment variable as the session sees it: settings, the state, then the shell."""
+        state = Layer("user", self.state_path, self.state, self.state_text)
+        for layer in (*reversed(self.layers), state):
+            if (value := layer.get("env", name)) is not None:
+                return Variable(to_string(value), layer)
+        return Variable(self.shell[name], None) if name in self.shell else None
+
+    def is_on(self, name: str) -> bool:
+        """Whether a variable that works as a switch is on."""
+        variable = self.variable(name)
+        return variable is not None and variable.is_true
+
+
+def load_settings(repository: Repository) -> Settings:
+    """Call it through `repository.derived`."""
+    environment = repository.environment
+    problems: list[Problem] = []
+
+    places: dict[Path, SettingsScope] = {}
+    for scope, path in _places(repository):
+        if os.path.exists(path) and repository.sees(path):
+            places.setdefault(path, scope)
+    layers = []
+    for path, scope in places.items():
+        try:
+            data, text = read_object(path)
+            check_settings(data, text)
+            layers.append(Layer(scope, path, data, text))
+        except Unreadable as error:
+            problems.append(Problem(path, error.cause, error.line))
+    is_moved = environment.variables.get("CLAUDE_CONFIG_DIR")
+    state_path = (environment.config_dir if is_moved else environment.home) / ".claude.json"
+    state: dict[str, Any] = {}
+    state_text = ""
+    try:
+        if os.path.exists(state_path):
+            state, state_text = read_object(state_path, _MAX_STATE_BYTES)
+    except Unreadable as error:
+        problems.append(Problem(state_path, error.cause, error.line))
+    return Settings(
+        layers=tuple(layers),
+        problems=tuple(problems),
+        state_path=state_path,
+        state=state,
+        state_text=state_text,
+        project_key=main_root(repository).as_posix(),
+        shell=environment.variables,
+    )
+
+
+def read_object(path: Path, limit: int = MAX_FILE_BYTES) -> tuple[dict[str, Any], str]:
+    """A JSON file's object and its text. A blank file is an empty object. Raises `Unreadable`."""
+    text = decode(read_bytes(path, limit))
+    parsed = parse_json(text) if text.strip() else {}
+    if not isinstance(parsed, dict):
+        raise Unreadable("the top level is not a JSON object", 1)
+    return parsed, text
+
+
+def _places(repository: Repository) -> Iterator[tuple[SettingsScope, Path]]:
+    environment = repository.environment
+    yield "user", environment.config_dir / "settings.json"
+    yield "project", repository.start / ".claude" / "settings.json"
+    yield "local", repository.start / ".claude" / "settings.local.json"
+    yield "local", main_root(repository) / ".claude" / "settings.local.json"
+    if environment.managed_dir is not None:
+        yield "managed", environment.managed_dir / "managed-settings.json"
+        for path in sorted(environment.managed_dir.glob("managed-settings.d/[!.]*.json")):
+            yield "managed", path
+
+
+def _dig(data: Any, keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data

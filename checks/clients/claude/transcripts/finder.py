@@ -1,0 +1,172 @@
+"""Finds the sessions of one repository among those of every project."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from checks.clients.claude.locations import MAX_SLUG_CHARS, main_root, project_slug
+from checks.clients.claude.transcripts.records import (
+    as_text,
+    lines_of,
+    opened,
+    parse_record,
+    time_of,
+)
+from checks.core.errors import Unreadable
+from checks.core.report import NotMeasured
+from checks.sources.files import read_head
+from checks.sources.repository import Repository
+
+_TAIL_BYTES = (8 * 1024, 1024 * 1024)
+_POINTER_BYTES = 8192
+_SUBAGENT_PREFIX = "agent-"
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    path: Path
+    cwd: Path
+    """Where it started."""
+    version: str | None
+    """The client that started it."""
+    started: datetime
+    """For a fork, the start of the history that it copied."""
+    created: datetime
+    ended: datetime
+    early_subagents: tuple[Path, ...] = ()
+    """Early clients kept a subagent's file beside its session's."""
+
+    @property
+    def subagents(self) -> list[Path]:
+        folder = self.path.with_suffix("") / "subagents"
+        nested = (
+            Path(parent, name)
+            for parent, _, names in os.walk(folder)
+            for name in names
+            if name.startswith(_SUBAGENT_PREFIX) and name.endswith(".jsonl")
+        )
+        return sorted((*self.early_subagents, *nested))
+
+    @property
+    def model_calls(self) -> Path | None:
+        """Where the client records requests of its own, such as a compaction's."""
+        path = self.path.with_suffix("") / "subagents" / "model-calls" / "calls.jsonl.record"
+        return path if os.path.isfile(path) else None
+
+
+@dataclass(frozen=True)
+class SessionIndex:
+    sessions: tuple[Session, ...]
+    """The one last active comes first."""
+    roots: tuple[Path, ...]
+    """The repository's working trees, each before any that contains it."""
+    not_measured: tuple[NotMeasured, ...]
+
+
+def project_sessions(repository: Repository) -> SessionIndex:
+    """The sessions started in the repository, below it or in one of its worktrees."""
+    return repository.derived(_index)
+
+
+def _index(repository: Repository) -> SessionIndex:
+    roots = _working_trees(repository)
+    gaps: list[NotMeasured] = []
+
+    def note(path: Path, cause: str) -> None:
+        gaps.append(NotMeasured(what=repository.display(path), reason=cause))
+
+    def entries(folder: Path) -> list[str]:
+        try:
+            return sorted(os.listdir(folder))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            note(folder, (error.strerror or "cannot be listed").lower())
+            return []
+
+    # A folder's name only narrows the search: different paths can share one.
+    projects = repository.environment.config_dir / "projects"
+    stems = tuple((project_slug(root).rstrip("-") + "-")[:MAX_SLUG_CHARS] for root in roots)
+    folders = [projects / name for name in entries(projects) if f"{name}-".startswith(stems)]
+    paths = [at / name for at in folders for name in entries(at) if name.endswith(".jsonl")]
+    found = []
+    for done, path in enumerate(paths):
+        repository.progress("Finding sessions", done, len(paths))
+        try:
+            if session := _session(path, roots):
+                found.append(session)
+        except Unreadable as error:
+            if any(path.parent.name == project_slug(root) for root in roots):
+                note(path, str(error))
+    newest_first = sorted(_with_subagents(found), key=lambda s: (s.ended, s.path), reverse=True)
+    return SessionIndex(tuple(newest_first), roots, tuple(gaps))
+
+
+def _working_trees(repository: Repository) -> tuple[Path, ...]:
+    roots = {repository.root}
+    if repository.git_root is not None:
+        main = main_root(repository)
+        roots |= {main, *_linked_trees(main / ".git" if os.path.isdir(main / ".git") else main)}
+    return tuple(sorted(roots, reverse=True))
+
+
+def _linked_trees(git_dir: Path) -> Iterator[Path]:
+    for pointer in git_dir.glob("worktrees/*/gitdir"):
+        with suppress(Unreadable, ValueError):
+            written = os.fsdecode(read_head(pointer, _POINTER_BYTES)).strip()
+            link = Path(os.path.realpath(pointer.parent / written))
+            # A deleted worktree's sessions still count, but not those of what took its place.
+            if os.path.isfile(link) or not os.path.exists(link.parent):
+                yield link.parent
+
+
+def _session(path: Path, roots: tuple[Path, ...]) -> Session | None:
+    """None for another project's, which is read only as far as its first `cwd`."""
+    with opened(path) as file:
+        is_placeless, created = False, None
+        for line in lines_of(file):
+            first = parse_record(line)
+            created = created or time_of(first or {})
+            if first is not None and as_text(first.get("cwd")):
+                break
+            is_placeless |= not line.isspace() if first is None else "message" in first
+        else:
+            if is_placeless:
+                raise Unreadable("damaged: no line has the cwd that tells whose session it is")
+            return None
+        cwd = Path(os.path.normpath(first["cwd"]))
+        if not any(cwd.is_relative_to(root) for root in roots):
+            return None
+        status = os.fstat(file.fileno())
+        ended = _last_time(file, status.st_size) or datetime.fromtimestamp(status.st_mtime, UTC)
+    is_subagent = path.name.startswith(_SUBAGENT_PREFIX)
+    name = as_text(first.get("sessionId")) if is_subagent else path.stem
+    started = time_of(first) or ended
+    version = as_text(first.get("version")) or None
+    return Session(name, path, cwd, version, started, created or started, max(started, ended))
+
+
+def _last_time(file: BinaryIO, size: int) -> datetime | None:
+    # The file's own time is only a fallback, since a copy or a restore resets it.
+    for length in _TAIL_BYTES:
+        file.seek(max(size - length, 0))
+        for line in reversed(file.read(length).split(b"\n")):
+            if b'"timestamp"' in line and (time := time_of(parse_record(line) or {})):
+                return time
+    return None
+
+
+def _with_subagents(found: list[Session]) -> list[Session]:
+    subagents: dict[str, list[Path]] = {}
+    sessions = []
+    for session in found:
+        if session.path.name.startswith(_SUBAGENT_PREFIX):
+            subagents.setdefault(session.id, []).append(session.path)
+        else:
+            sessions.append(session)
+    return [replace(s, early_subagents=tuple(subagents.get(s.id, ()))) for s in sessions]

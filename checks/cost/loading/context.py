@@ -1,0 +1,133 @@
+"""What every trap looks at, and the wording that they share."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from checks.clients.claude.frontmatter import Frontmatter
+from checks.clients.claude.instructions import Instruction, Instructions
+from checks.clients.claude.listings import Listed, SkillListing
+from checks.clients.claude.reading import read_content, real_path
+from checks.core.errors import Unreadable
+from checks.core.report import Finding
+from checks.core.rules import Rule
+from checks.core.text import excerpt
+from checks.sources.repository import Repository
+from checks.sources.tokens import TokenCounter
+
+_SAMPLE_DIRECTORY = re.compile(
+    r"(?:^|[._-])(?:fixtures?|templates?|examples?|samples?|testdata|snapshots?|scaffolds?|seeds?"
+    r"|starters?|evals?|skills|vendor|third[_-]party|node_modules|archived?)(?:$|[._-])",
+    re.IGNORECASE,
+)
+_TEST_INPUT = re.compile(r"(?:^|/)_*tests?_*/(?:.+/)?(?:cases|data|goldens?|mocks?|resources)/")
+_LATE_FRONTMATTER = re.compile(
+    r"((?:\s|\ufeff|<!--.*?-->|#[^\n]*\n)*+)---[ \t\r]*\n(?=[\w-]+:)", re.DOTALL
+)
+_CR_OPENING = re.compile(r"\ufeff?---\r[\w-]+:")
+_NOTE = re.compile(r"[._].*|(?i:readme|index|template|changelog|license|notes?)\b.*|[A-Z_-]+\.md")
+_MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
+_KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
+
+
+def is_note(name: str) -> bool:
+    """Whether a file among skills or agents is named like a note about them."""
+    return bool(_NOTE.fullmatch(name))
+
+
+def owner_of(file: Instruction) -> Path:
+    """The directory that an instruction file or rule speaks for."""
+    parents = file.path.parents if file.kind == "rule" else file.path.parents[:1]
+    return next((at.parent for at in parents if at.name == ".claude"), file.path.parent)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Frontmatter that an author wrote and the client does not get."""
+
+    line: int
+    cause: str
+    keys: frozenset[str]
+    evidence: str | None = None
+
+
+@dataclass(frozen=True)
+class RuleContext:
+    repository: Repository
+    counter: TokenCounter
+    instructions: Instructions
+    listing: SkillListing
+    agents: Sequence[Listed]
+
+    @cached_property
+    def loaded(self) -> list[Instruction]:
+        """The instruction files that load and are meant to."""
+        return [file for file in self.instructions.loaded if not self.is_sample(file)]
+
+    @cached_property
+    def definitions(self) -> list[Listed]:
+        """Skills, commands and agents, without those of plugins that others maintain."""
+        return [
+            entry
+            for entry in (*self.listing.entries, *self.agents)
+            if (entry.scope != "plugin" or self.repository.contains(entry.path))
+            and not (entry.directory and self.is_sample_directory(entry.directory))
+        ]
+
+    @cached_property
+    def reached(self) -> frozenset[Path]:
+        """The real paths of the files that load or are listed."""
+        paths = [file.path for file in self.instructions.loaded]
+        paths += [entry.path for entry in (*self.listing.entries, *self.agents)]
+        return frozenset(map(real_path, paths))
+
+    def is_sample(self, file: Instruction) -> bool:
+        """Whether a file belongs to a fixture or template, which is written for another place."""
+        while file.kind == "import" and file.importer:
+            file = file.importer
+        return file.scope in ("project", "local") and self.is_sample_directory(owner_of(file))
+
+    def is_sample_directory(self, directory: Path) -> bool:
+        start = self.repository.start
+        below = directory.relative_to(start).parts if directory.is_relative_to(start) else ()
+        is_test_input = _TEST_INPUT.search("/".join(below))
+        return bool(is_test_input) or any(map(_SAMPLE_DIRECTORY.search, below))
+
+    def finding(
+        self, rule: Rule, path: Path, line: int | None, message: str, **fields: Any
+    ) -> Finding:
+        return Finding.of(rule, self.repository.display(path), line, message, **fields)
+
+    def quote(self, path: Path, text: str) -> str | None:
+        """Text from a file, if a report may show it."""
+        return excerpt(text) if self.repository.may_quote(path) else None
+
+    def tokens_in(self, path: Path) -> int | None:
+        """For a file that the client never opens."""
+        if path.suffix.lower() in _MEDIA_SUFFIXES:
+            return None
+        try:
+            return self.counter.estimate(read_content(path).frontmatter.body.strip())
+        except Unreadable:
+            return None
+
+    def frontmatter_fault(self, path: Path, frontmatter: Frontmatter) -> Fault | None:
+        if frontmatter.source is not None:
+            if frontmatter.error is None:
+                return None
+            keys = frozenset(_KEY.findall(frontmatter.source))
+            evidence = self.quote(path, frontmatter.error.cause)
+            return Fault(frontmatter.error.line or 1, "is not valid YAML", keys, evidence)
+        if _CR_OPENING.match(frontmatter.body):
+            keys = frozenset(_KEY.findall(frontmatter.body.replace("\r", "\n")))
+            return Fault(1, "ends its lines with a lone CR", keys)
+        late = _LATE_FRONTMATTER.match(frontmatter.body)
+        if late is None:
+            return None
+        keys = frozenset(_KEY.findall(frontmatter.body[late.end() :].partition("\n---")[0]))
+        if not late[1].removeprefix("\ufeff"):
+            return Fault(1, "has no closing ---", keys)
+        return Fault(late[1].count("\n") + 1, "is not at the very start of the file", keys)

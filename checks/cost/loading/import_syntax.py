@@ -1,0 +1,100 @@
+"""An `@` before the name of a real file, which the client does not take for an import of it."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from checks.clients.claude.instructions import Instruction
+from checks.clients.claude.instructions.reader import resolve_import
+from checks.clients.claude.reading import real_path
+from checks.core.errors import Unreadable
+from checks.core.report import Finding
+from checks.cost.loading.context import RuleContext
+from checks.cost.loading.misplaced import Unreached
+from checks.cost.rules import IGNORED_IMPORT
+from checks.sources.markdown import Document
+
+_QUOTED = r"""["']([^"'\n@]{1,200})["']"""
+_PLAIN = r"((?:[\w.~/-]|\\ ){0,300}\w)((?: [\w-]+){1,3}\.md\b)?"
+_NEAR_MISS = re.compile(rf"(?<![\w\\@/])@(?:{_QUOTED}|{_PLAIN})")
+
+
+@dataclass(frozen=True)
+class Misspelling:
+    holder: Instruction
+    line: int
+    written: str
+    path: Path
+
+    @property
+    def cause(self) -> str:
+        before, found, after = self.holder.source.line(self.line).partition(f"@{self.written}")
+        if not found or " " in self.written:
+            return "quotes do not work, and a space needs a backslash before it"
+        if not self.written[0].isascii():
+            return "a path cannot start with a letter outside ASCII"
+        if before[-1:].strip():
+            return "the @ must follow a space"
+        if after[:1].strip():
+            return "what follows the name is read as part of it"
+        return "it stands inside HTML or is read as emphasis"
+
+
+def find_misspellings(context: RuleContext) -> list[Misspelling]:
+    """One for each file that nothing else loads or tries to."""
+    tried = {real_path(file.path) for file in context.instructions.files if file.kind == "import"}
+    known = context.reached | tried
+    found: dict[Path, Misspelling] = {}
+    for file in context.loaded:
+        if file.kind != "memory" and file.path.suffix.lower() == ".md":
+            for misspelling in _in_file(context, file, known):
+                found.setdefault(real_path(misspelling.path), misspelling)
+    return list(found.values())
+
+
+def as_unreached(context: RuleContext, found: Misspelling) -> Unreached:
+    why = f"not imported by {context.repository.display(found.holder.path)}:{found.line}"
+    return Unreached("import", found.path, f"{why}: {found.cause}", None, scope=found.holder.scope)
+
+
+def as_finding(context: RuleContext, found: Misspelling) -> Finding:
+    holder = found.holder.path
+    target = context.quote(holder, f"@{found.written}")
+    right = ("" if found.written[0].isascii() else "./") + found.written.replace(" ", "\\ ")
+    return context.finding(
+        IGNORED_IMPORT,
+        holder,
+        found.line,
+        f"{target or 'A file named here'} is not imported: {found.cause}.",
+        target=target,
+        fix=context.quote(holder, f"To import it, give it a line of its own: @{right}"),
+        tokens=context.tokens_in(found.path),
+    )
+
+
+def _in_file(
+    context: RuleContext, file: Instruction, known: frozenset[Path]
+) -> Iterator[Misspelling]:
+    frontmatter, real = file.source.frontmatter, real_path(file.path)
+    paths = {
+        written: path
+        for written in set(_readings(frontmatter.body))
+        if "." in (path := resolve_import(context.repository, real, written)).name
+        and os.path.isfile(path)
+        and real_path(path) not in known
+    }
+    try:
+        prose = Document(frontmatter.body, frontmatter=False).prose() if paths else []
+    except Unreadable:
+        return  # The load map names the file in `not_measured`.
+    for number, text in enumerate(prose, frontmatter.body_line):
+        yield from (Misspelling(file, number, w, paths[w]) for w in _readings(text) if w in paths)
+
+
+def _readings(text: str) -> Iterator[str]:
+    for quoted, plain, more_words in _NEAR_MISS.findall(text):
+        yield quoted or plain.replace("\\ ", " ")
+        if more_words:
+            yield plain + more_words

@@ -1,0 +1,176 @@
+"""Imports that bring in nothing, or more than was meant."""
+
+import fnmatch
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from checks.clients.claude.imports import MAX_IMPORT_HOPS, is_importable, looks_like_path
+from checks.clients.claude.instructions import DeadImport, Instruction
+from checks.clients.claude.reading import names_in, real_path
+from checks.core.report import Finding
+from checks.core.rules import Rule
+from checks.cost import rules
+from checks.cost.loading.context import RuleContext
+
+_MAX_FILES_SIZED = 200
+_FILE_PATH = re.compile(r"\w[\w./-]*\.\w+")
+_PUNCTUATION = ".,;:!?)]}\"'*"
+_DOCUMENT_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst")
+
+
+def missing_imports(context: RuleContext) -> Iterator[Finding]:
+    repository = context.repository
+    dead = [found for found in context.instructions.dead_imports if _is_missing(context, found)]
+    inside = [repository.display(found.path) for found in dead if repository.contains(found.path)]
+    personal = repository.ignored(inside)
+    for found in dead:
+        if repository.display(found.path) in personal:
+            continue
+        holder = found.importer.path
+        target = context.quote(holder, f"@{found.mention.target}")
+        meant = _meant(context, found)
+        absence = f"{repository.display(found.path)} does not exist"
+        if found.mention.target.endswith(tuple(_PUNCTUATION)):
+            absence += ": the punctuation counts as part of the name"
+        yield context.finding(
+            rules.MISSING_IMPORT,
+            holder,
+            found.mention.line,
+            f"{target or 'This import'} names no file, so nothing is imported.",
+            target=target,
+            evidence=context.quote(holder, absence),
+            fix=meant
+            and context.quote(holder, f"Write @{_relative(meant, real_path(holder).parent)}"),
+            tokens=meant and context.tokens_in(meant),
+        )
+
+
+def blocked_imports(context: RuleContext) -> Iterator[Finding]:
+    """Files that the client finds and declines."""
+    outside = "lies outside the start directory"
+    for file in context.instructions.files:
+        if context.is_sample(file):
+            continue
+        match file.obstacle:
+            case "too_deep":
+                cause = f"is more than {MAX_IMPORT_HOPS} imports deep"
+                yield _at_import(context, rules.IMPORT_TOO_DEEP, file, f"never loads: it {cause}")
+            case "outside":
+                yield _at_import(
+                    context, rules.OUTSIDE_START_DIRECTORY, file, f"does not load: it {outside}"
+                )
+            case "wrong_type" if file.importer:
+                cause = f"never loads: Claude Code does not import {file.path.suffix} files"
+                yield _at_import(context, rules.IGNORED_IMPORT, file, cause)
+            case "linked_outside":
+                message = f"This rule does not load: what it links to {outside}."
+                tokens = context.tokens_in(file.path)
+                yield context.finding(
+                    rules.OUTSIDE_START_DIRECTORY, file.path, 1, message, tokens=tokens
+                )
+
+
+def imports_of_many_files(context: RuleContext) -> Iterator[Finding]:
+    for found in context.instructions.dead_imports:
+        if (files := _collection(found)) and not context.is_sample(found.importer):
+            kind = "glob" if "*" in found.path.name else "directory"
+            target = context.quote(found.importer.path, f"@{found.mention.target}")
+            yield context.finding(
+                rules.IGNORED_IMPORT,
+                found.importer.path,
+                found.mention.line,
+                f"{target or 'This import'} is a {kind}, so nothing is imported.",
+                target=target,
+                fix="Import each file that is needed, or drop the @ to name the place only.",
+                tokens=sum(filter(None, map(context.tokens_in, files[:_MAX_FILES_SIZED]))) or None,
+            )
+
+
+def unwanted_imports(context: RuleContext) -> Iterator[Finding]:
+    for file in context.loaded:
+        if file.importer is None:
+            continue
+        if file.path.name == ".env" or file.path.suffix == ".env":
+            cause = "is imported, so its values are sent to the model"
+            yield _at_import(context, rules.IMPORTED_ENV_FILE, file, cause, file.text)
+        elif file.loads == "start" and file.importer.kind == "rule" and file.importer.patterns:
+            below = [f.text for f in context.loaded if f.loads == "start" and _descends(f, file)]
+            cause = "loads in every session, although the rule that imports it is conditional"
+            yield _at_import(
+                context, rules.IMPORT_IN_CONDITIONAL_RULE, file, cause, "\n".join(below)
+            )
+
+
+def _at_import(
+    context: RuleContext, rule: Rule, file: Instruction, predicate: str, sent: str = ""
+) -> Finding:
+    assert file.importer and file.mention
+    target = context.quote(file.importer.path, f"@{file.mention.target}")
+    return context.finding(
+        rule,
+        file.importer.path,
+        file.mention.line,
+        f"{target or context.repository.display(file.path)} {predicate}.",
+        target=target,
+        tokens=context.counter.count(sent) if sent else context.tokens_in(file.path),
+    )
+
+
+def _is_missing(context: RuleContext, found: DeadImport) -> bool:
+    target = found.mention.target
+    if context.is_sample(found.importer) or os.path.isdir(found.path):
+        return False
+    if target.startswith("~/") and found.importer.scope == "project":
+        return False
+    if not found.importer.path.name.lower().endswith(_DOCUMENT_SUFFIXES):
+        return False
+    is_alone = _line(found) == f"@{target}" and _FILE_PATH.fullmatch(target)
+    if is_alone and is_importable(found.path.name):
+        return True
+    bare = target.rstrip(_PUNCTUATION)
+    if not looks_like_path(bare) or os.path.exists(found.path.with_name(Path(bare).name or "_")):
+        return False
+    # `@scope/package/file.js` is a module, unless the repository has such a directory.
+    first, is_nested = bare.split("/")[0], "/" in bare
+    if (
+        is_nested
+        and first not in ("", ".", "..", "~")
+        and not bare.lower().endswith(_DOCUMENT_SUFFIXES)
+    ):
+        bases = (found.importer.path.parent, context.repository.root)
+        return any(os.path.isdir(base / first) for base in bases)
+    return True
+
+
+def _collection(found: DeadImport) -> list[Path]:
+    """What a glob or a directory holds. `@docs` could be a handle, and in a sentence
+    `@packages/core` just names a place."""
+    target, path = found.mention.target, found.path
+    if "*" in path.name:
+        names = names_in(path.parent) if looks_like_path(target.replace("*", "x")) else []
+        return [path.parent / name for name in fnmatch.filter(names, path.name)]
+    is_meant = "/" in target and _line(found).strip("\t -*") == f"@{target}"
+    return [path / name for name in names_in(path)] if is_meant else []
+
+
+def _line(found: DeadImport) -> str:
+    return found.importer.source.line(found.mention.line).strip()
+
+
+def _meant(context: RuleContext, found: DeadImport) -> Path | None:
+    """The file that the path names from a directory further up."""
+    root = context.repository.root
+    bases = (base for base in found.importer.path.parents if base.is_relative_to(root))
+    target = found.mention.target.lstrip("/").rstrip(_PUNCTUATION)
+    paths = (Path(os.path.normpath(base / target)) for base in bases)
+    return next((path for path in paths if os.path.isfile(path)), None)
+
+
+def _relative(path: Path, base: Path) -> str:
+    return Path(os.path.relpath(path, base)).as_posix().replace(" ", "\\ ")
+
+
+def _descends(file: Instruction | None, ancestor: Instruction) -> bool:
+    return file is not None and (file.path == ancestor.path or _descends(file.importer, ancestor))

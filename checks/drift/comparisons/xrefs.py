@@ -1,0 +1,166 @@
+"""References to files that are gone, in all Markdown and in YAML."""
+
+import posixpath
+import re
+from urllib.parse import quote, unquote
+
+from checks.core.report import Report
+from checks.core.text import counted
+from checks.drift.outcomes import NotApplicable, Note, Outcomes
+from checks.drift.project import Project, is_markdown, is_sample, is_test_data, is_yaml
+from checks.drift.report import DriftFinding, Edit
+from checks.drift.rules import XREFS
+from checks.references.documents import Documents, is_foreign
+from checks.references.engine import check_references
+from checks.references.extract.words import is_source_code
+from checks.references.index import joined, relative
+from checks.references.proof import Removals
+from checks.references.report import ReferenceFinding
+from checks.references.rules import LINK_FROM_WRONG_BASE, MISSING_FILE, STALE_PATH
+from checks.sources.files import split_lines
+
+_PATH = re.compile(r"@?([^#?:]*)")
+_FROZEN = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d|(?:^|/)(?:archive[ds]?/|ARCHIVED[-_])")
+_RECORD = re.compile(
+    r"(?:^|/)\.?(?:plans?|planning|history|specs|rfcs?|adrs?|prps|decisions|proposals"
+    r"|issues|brainstorms|designs|\w+-notes|reports|research|blog|bug-?fixes|incidents|releases"
+    r"|todos?|done|tickets|reviews?|critiques?|analys[ie]s|audits)/"
+    r"|(?:^|[/_.-])(?:plan|audit|prd|phase|review|migration|postmortem|todos?|issues|handoff"
+    r"|report)[_.-][^/]*$"
+    f"|{_FROZEN.pattern}",
+    re.IGNORECASE,
+)
+_DATELINE = re.compile(
+    r"^[-*_> ]*(?:date|created(?:_\w+)?)[*_]*:[*_\"' ]*20\d\d-", re.I | re.MULTILINE
+)
+_KEPT_AS_RECORD = re.compile(
+    r"^(?:# .*\(|[*_> ]+)(?:historical|archived|superseded)\b", re.I | re.M
+)
+_DONE_TASK = re.compile(r"\s*(?:[-*+]|\d+\.) +(?:\[[xX]\]|✅)")
+_OPENING_CHARS = 1_000
+
+
+def check(project: Project) -> Outcomes:
+    repository = project.repository
+    paths = (
+        path
+        for path in project.files
+        if is_markdown(path) or is_yaml(path)
+        if not (is_sample(path) or is_foreign(path) or is_test_data(path))
+    )
+    documents = [path for path, _ in project.texts(paths, "Reading documents")]
+    checked = check_references(repository, documents)
+    project.gaps += checked.not_measured
+    if not checked.references:
+        raise NotApplicable("no document refers to a file or command")
+    faults = [finding for finding in checked.findings if not _is_for_agents(project, finding)]
+    proved = [finding for finding in faults if _is_proved(project, finding)]
+    everything = faults + checked.unverified
+    # A reference that the repository hides from `refs`, under that audit's rule, stays hidden.
+    shown = repository.conclude(
+        Report(audit="refs", findings=everything if project.config.xrefs_strict else proved)
+    )
+    project.suppressed += shown.suppressed
+    for finding in shown.findings:
+        assert isinstance(finding, ReferenceFinding)
+        yield DriftFinding.of(
+            XREFS,
+            finding.path,
+            finding.line,
+            finding.message,
+            target=finding.target,
+            evidence=finding.evidence,
+            fix=finding.fix or "Point it at what is meant, or remove it.",
+            edits=_edits(project, finding),
+        )
+    unverified = len(everything) - len(proved)
+    total = counted(checked.references, "reference")
+    yield Note(f"{total}; {unverified:,} unverified.", unverified)
+
+
+def _is_for_agents(project: Project, finding: ReferenceFinding) -> bool:
+    """Skills and plans spell links from their folder or the root, and agents follow them."""
+    if finding.rule != LINK_FROM_WRONG_BASE.id:
+        return False
+    source = project.repository.derived(Documents).source(finding.path)
+    return bool(source.skill or _RECORD.search(finding.path))
+
+
+def _is_proved(project: Project, finding: ReferenceFinding) -> bool:
+    """Whether a finding holds also outside the instructions that the engine is made for."""
+    if finding.kind in ("link", "import"):
+        return not _FROZEN.search(finding.path)
+    if finding.path in project.shared(_agent_facing):
+        # Open-bridge describes a layer of personal files that is absent until it is set up.
+        return finding.rule != MISSING_FILE.id or not project.is_bridge
+    if _is_record(project, finding.path) or finding.rule == MISSING_FILE.id:
+        return False  # Plans name the files of their day, and manuals those of their readers.
+    if _names_successor(project, finding) or _DONE_TASK.match(_line(project, finding)):
+        return False
+    tail, base = _written(finding), _base(project, finding)
+    is_roots_by_chance = base == "" and "/" not in tail and finding.path.count("/") > 1
+    if finding.rule != STALE_PATH.id or (base is not None and not is_roots_by_chance):
+        return True
+    # Only the end of a removed path is named. Every project has a `requirements.txt` of its own.
+    return is_markdown(tail) or (is_source_code(tail) and ".config." not in tail)
+
+
+def _is_record(project: Project, path: str) -> bool:
+    opening = project.text(path)[:_OPENING_CHARS]
+    return bool(
+        _RECORD.search(path) or _DATELINE.search(opening) or _KEPT_AS_RECORD.search(opening)
+    )
+
+
+def _names_successor(project: Project, finding: ReferenceFinding) -> bool:
+    """A line that has both the old name and the new is about the renaming."""
+    new = posixpath.basename(finding.moved_to or "")
+    return new not in _written(finding) and new in _line(project, finding)
+
+
+def _line(project: Project, finding: ReferenceFinding) -> str:
+    number = finding.line or 0
+    return "".join(split_lines(project.text(finding.path))[number - 1 : number])
+
+
+def _agent_facing(project: Project) -> set[str]:
+    return set(project.repository.derived(Documents).agent_facing())
+
+
+def _written(finding: ReferenceFinding) -> str:
+    """The target without an import's `@`, an anchor or a line number."""
+    return str(_PATH.findall(finding.target or "")[0])
+
+
+def _base(project: Project, finding: ReferenceFinding) -> str | None:
+    """The directory from which the target spells out the whole path of something removed."""
+    written, directory = unquote(_written(finding)), posixpath.dirname(finding.path)
+    bases = [""] if written.startswith("/") else [directory]
+    if finding.kind == "path":
+        bases.append("")
+    removed = project.repository.derived(Removals).paths
+    return next((at for at in bases if (joined(at, written.lstrip("/")) or ".") in removed), None)
+
+
+def _edits(project: Project, finding: ReferenceFinding) -> tuple[Edit, ...]:
+    if finding.moved_to is None or finding.line is None:
+        return ()
+    old, base = _written(finding), _base(project, finding)
+    if not old or base is None:
+        return ()
+    new = relative(finding.moved_to, base)
+    if not new.startswith("../"):
+        new = re.findall(r"^(?:\.?/)?", old)[0] + new
+    if finding.kind == "link":
+        new = re.sub(r"[^\w./@+-]", lambda special: quote(special[0]), new)
+    elif not re.fullmatch(r"[\w./@+-]+", new):
+        return ()
+    line = _line(project, finding)
+    if finding.kind == "path" and any(_places(new, line)):
+        return ()  # A line that has both names is about the move.
+    return tuple(Edit(finding.line, line, *place, new) for place in _places(old, line))
+
+
+def _places(path: str, line: str) -> list[tuple[int, int]]:
+    whole = rf"(?<![\w./-]){re.escape(path)}(?![\w/-]|\.\w)"
+    return [found.span() for found in re.finditer(whole, line)]

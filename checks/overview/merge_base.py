@@ -1,0 +1,99 @@
+"""Audits the merge base as it audits the working tree, and reports the difference."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from checks.core.errors import Refusal
+from checks.core.report import NotMeasured
+from checks.core.text import counted, excerpt
+from checks.overview.budget import own_tokens
+from checks.overview.checkout import checked_out
+from checks.overview.comparison import file_changes, find_renames, mark_new
+from checks.overview.duplicates import once_each
+from checks.overview.own import OwnFiles
+from checks.overview.report import Change, OverviewFinding
+from checks.overview.runner import Plan, run_parts
+from checks.sources.changes import merge_base
+from checks.sources.git import Git
+from checks.sources.repository import Repository
+
+
+@dataclass(frozen=True)
+class Base:
+    git: Git
+    ref: str
+    commit: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    change: Change
+    findings: list[OverviewFinding]
+    """Those given, each marked as new or not."""
+    gaps: list[NotMeasured]
+
+
+def resolve_base(repository: Repository, ref: str) -> Base:
+    """Raises `Refusal`: a gate that cannot compare must not pass."""
+    if repository.git is None:
+        raise Refusal(f"There is no base to compare with: {repository.git_problem}.")
+    if not ref:
+        raise Refusal("The base is empty. Give a branch, a tag or a commit.")
+    found = merge_base(repository.git, ref)
+    if found.commit is None:
+        raise Refusal(f"There is no merge base with '{excerpt(ref)}'. {found.reason}")
+    return Base(repository.git, ref, found.commit)
+
+
+def compare(
+    repository: Repository, base: Base, tokens: Counter[str], findings: Sequence[OverviewFinding]
+) -> Comparison:
+    """Raises `Refusal` if the base is unreadable, or too incomplete to judge a growth budget."""
+    repository.progress("Reading the merge base", 0, None)
+    with checked_out(repository, base.git, base.commit) as checkout:
+        then = Repository(checkout.root, repository.environment, repository.progress)
+        # One configuration for both sides, so that a difference comes from the files.
+        then.config = repository.config
+        own = OwnFiles(then)
+        parts = run_parts(Plan(own, every_file=OwnFiles(then, as_uncommitted=True)))
+        before = own_tokens(own)
+        renames = find_renames(repository, then, base.git, base.commit)
+        earlier = [finding for part in parts for finding in part.findings]
+        marked, gone = mark_new(repository, findings, then, earlier, renames)
+    gaps = [
+        NotMeasured(what=f"{part.audit} at the merge base", reason=part.summary)
+        for part in parts
+        if part.failed
+    ]
+    if checkout.absent:
+        what = f"{counted(len(checkout.absent), 'file')} at the merge base"
+        gaps.append(NotMeasured(what=what, reason="the clone lacks their content"))
+    is_known = _has_all_resident_files(repository, checkout.absent, {*before, *tokens})
+    change = Change(
+        base=base.ref,
+        commit=base.commit,
+        before=before.total() if is_known else None,
+        after=tokens.total(),
+        growth=tokens.total() - before.total() if is_known else None,
+        files=file_changes(before, tokens, renames) if is_known else (),
+        # Standards covered every file then, and only the changed ones now.
+        fixed_findings=len(once_each(found for found in gone if found.audit != "standards")),
+    )
+    return Comparison(change, marked, gaps)
+
+
+def _has_all_resident_files(
+    repository: Repository, absent: frozenset[str], resident: set[str]
+) -> bool:
+    lacking = sorted(path for path in absent if path in resident or _decides_loading(path))
+    if lacking and repository.config.budget.max_growth_tokens is not None:
+        raise Refusal(
+            f"Growth cannot be judged: the clone lacks {excerpt(lacking[0])} as it was at the "
+            "merge base. Use a clone made without a filter."
+        )
+    return not lacking
+
+
+def _decides_loading(path: str) -> bool:
+    return path.startswith(".claude/") and path.endswith((".md", "/settings.json"))

@@ -1,0 +1,130 @@
+"""Whether a mention only happens to match a removed path.
+
+History shows that a file of that name was there, not that the line meant it. So the less a document
+is bound to this project, the more exactly it has to name the path.
+"""
+
+import re
+from dataclasses import dataclass
+
+from checks.references.extract.wording import Wording
+from checks.references.index import is_glob, joined, literal_part
+from checks.references.model import Mention, is_under
+from checks.references.proof import Proof
+
+_MIN_PATHS = 3
+_MIN_RESOLVED_SHARE = 0.7
+_MAX_INVENTED_SHARE = 1 / 3
+_INPUT_SUFFIXES = (".txt", ".in", ".csv", ".jsonl", ".pdf")
+_TWO_PLURALS = re.compile(r"[A-Za-z]+s/[A-Za-z]+s")
+_TO_BE_COPIED = re.compile(
+    r"\.(?:example|sample|template|dist)$|(?:^|[/.])(?:example|sample)\.[^/]*$"
+)
+_TOOL_FOLDER = re.compile(r"\.(?!github/)\w+/")
+_COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w+\.\w|/.+/")
+
+
+@dataclass
+class ResolveRate:
+    """How a document's paths fare, counting those too specific to match by chance."""
+
+    resolved: int = 0
+    removed: int = 0
+    invented: int = 0
+    """Those that this repository never held."""
+
+    @property
+    def is_firm(self) -> bool:
+        return self.resolved >= max(_MIN_PATHS, self._total * _MIN_RESOLVED_SHARE)
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether it speaks of another project, or of this one as it might be."""
+        return self.invented >= _MIN_PATHS and self.invented > self._total * _MAX_INVENTED_SHARE
+
+    @property
+    def _total(self) -> int:
+        return self.resolved + self.removed + self.invented
+
+
+def is_anchored(found: Mention, path: str) -> bool:
+    """Whether a mention leads to a path from its document or above, and is not just its tail."""
+    return any(
+        is_under(path, joined(base, literal_part(reading)) or "/")
+        for base in found.source.bases
+        for reading in found.readings
+    )
+
+
+def is_exempt(found: Mention, wording: Wording, proof: Proof, rate: ResolveRate) -> bool:
+    source, removal = found.source, proof.removal
+    if not is_anchored(found, removal.path) and not _is_tail_enough(found, proof, rate):
+        return True
+    if found.setting == "code" and wording.is_caption and removal.destination is None:
+        return True
+    if found.is_bare and wording.says_example and removal.destination is None:
+        return True  # It shows how to name a file.
+    if _TO_BE_COPIED.search(removal.destination or "") and not _TO_BE_COPIED.search(removal.path):
+        return True  # Each user now makes the file from a sample.
+    if removal.is_uncommitted:
+        return False
+    if _is_illustration(found, wording, proof):
+        return True
+    # Notes, plans and data come and go, and the place for them remains.
+    if wording.says_written_to and not removal.is_lasting:
+        return True
+    if source.is_standing or source.owns(removal.path):
+        return False
+    # A product's manual names its reader's input, of which the project once kept some too.
+    if removal.path.endswith(_INPUT_SUFFIXES) and not (
+        removal.is_lasting or source.is_agent_facing
+    ):
+        return True
+    # A tool that uses itself has the hidden folder that its manual tells users to fill.
+    if is_glob(found.target) and _TOOL_FOLDER.match(found.target) and not source.is_agent_facing:
+        return True
+    return rate.is_elsewhere or _suits_any_project(found, proof)
+
+
+def _suits_any_project(found: Mention, proof: Proof) -> bool:
+    """A skill or agent says `tests/` of whichever project it works on."""
+    removal = proof.removal
+    if not proof.is_direct and removal.is_directory and removal.destination is None:
+        return True
+    is_usual_place = found.is_bare and removal.is_directory and not _is_distinctive(found)
+    return is_usual_place and not (removal.is_lasting and found.setting == "span")
+
+
+def _is_tail_enough(found: Mention, proof: Proof, rate: ResolveRate) -> bool:
+    source, removal = found.source, proof.removal
+    if found.setting == "prose" and _TWO_PLURALS.fullmatch(found.target):
+        return False  # The slash means "and".
+    if source.skill is not None and is_under(removal.path, source.skill):
+        return True
+    if source.skill is not None and source.bundle is not None:
+        return False  # It is installed alone, so it reaches other files only by their whole path.
+    is_sample = found.setting in ("code", "text")
+    if source.is_standing or source.owns(removal.path) or not source.is_agent_facing:
+        is_dated = proof.is_direct or removal.is_uncommitted
+        return _is_distinctive(found) or (is_dated and not is_sample and not rate.is_elsewhere)
+    if not (removal.is_uncommitted or (proof.is_direct and removal.is_lasting)):
+        return False
+    is_likely = rate.is_firm or (removal.is_uncommitted and not removal.is_directory)
+    return _is_distinctive(found) or (is_likely and not is_sample)
+
+
+def _is_distinctive(found: Mention) -> bool:
+    """Any project has a `config.ts` or a `src/api/`. Few have a `retry-policy.ts`."""
+    return _COMPOUND.search(found.readings[-1].removeprefix("./")) is not None
+
+
+def _is_illustration(found: Mention, wording: Wording, proof: Proof) -> bool:
+    """An example that borrowed a real name teaches the same once the file has gone."""
+    source, removal = found.source, proof.removal
+    if found.setting in ("code", "text") and not removal.held_code:
+        return not (source.is_standing and found.setting == "text" and removal.destination)
+    if wording.says_read or found.setting == "shell":
+        return False
+    if source.is_standing:
+        return wording.says_example and removal.destination is None
+    return wording.says_example or (wording.hints_example and removal.destination is None)

@@ -1,0 +1,1 @@
+"""Finds the references that a document makes, and the words around them."""

@@ -1,0 +1,45 @@
+"""Reads a fenced tree diagram, so that each entry is looked up under its parents."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from checks.references.extract.words import mention
+from checks.references.model import Mention, Referrer
+
+_BRANCH = re.compile(r"^[\s│|]*(?:[├└][─-]*|[|`+\\]--?-*) ?", re.MULTILINE)
+_ENTRY = re.compile(r"([\s│|├└─`+\\-]*+)(?:[^\x00-\x7f\w]+ )?([^\s,]+)")
+_INDENTED_DIRECTORY = re.compile(r"^( *)[\w.-]+(?:/[\w.-]+)*/(?: .*)?\n\1 +[\w.]", re.MULTILINE)
+_NAME = re.compile(r"[\w.@()\[\]*{},/+-]+")
+
+
+def is_tree(text: str) -> bool:
+    return bool(_BRANCH.search(text) or _INDENTED_DIRECTORY.search(text))
+
+
+def tree_mentions(source: Referrer, first_line: int, text: str) -> Iterator[Mention]:
+    parents: list[tuple[int, str]] = []
+    for line, row in enumerate(text.split("\n"), first_line):
+        found = _ENTRY.match(row)
+        if not found or found[2].startswith(("#", "//")):
+            continue
+        depth, name = len(found[1]), found[2]
+        while parents and parents[-1][0] >= depth:
+            parents.pop()
+        above = [directory for _, directory in parents]
+        has_root = bool(parents) and parents[0][0] == 0
+        parents.append((depth, name.rstrip("/")))
+        entry = mention(source, line, name, "tree") if _NAME.fullmatch(name) else None
+        if entry is None or not ("/" in name or "." in name):
+            continue
+        # The top line is often the project's own name, which no path contains.
+        chains = [above, above[1:]] if has_root else [above]
+        paths = ("/".join([*chain, *entry.readings]) for chain in chains)
+        readings = [path for path in paths if " " not in path and mention(source, 0, path, "tree")]
+        if readings and not (has_root and above[0].startswith(("~", "$"))):
+            yield replace(
+                entry,
+                readings=tuple(readings),
+                diagram=first_line,
+                is_definite=entry.is_definite and depth > 0,
+            )

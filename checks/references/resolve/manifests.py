@@ -1,0 +1,107 @@
+"""Reads the names that a package.json, Makefile, justfile or Taskfile defines."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from checks.references.extract.invocations import PACKAGE_RUNNERS
+from checks.sources.json import parse_json
+
+_MAKE_RULE = re.compile(r"^([^\s#:=][^#:=\n]*)::?(?![:=])", re.MULTILINE)
+_MAKE_INCLUDE = re.compile(r"^ *[-s]?include[ \t]+([^#\n]+)", re.MULTILINE)
+_RECIPE = re.compile(r"^(?:alias[ \t]+([\w-]+)|@?([\w-]+)(?:[ \t][^\n]*?)?:(?!=))", re.MULTILINE)
+_JUST_MODULE = re.compile(r"^mod\??[ \t]+([\w-]+)", re.MULTILINE)
+_JUST_IMPORT = re.compile(r"""^import\??[ \t]+["'](.+)["']""", re.MULTILINE)
+_PACKAGE_OF = {"tsc": "typescript", "ng": "angular", "sb": "storybook"}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    names: frozenset[str]
+    patterns: tuple[str, ...] = ()
+    """Regular expressions for further names, from pattern rules and namespaces."""
+    package: str = ""
+    dependencies: frozenset[str] = frozenset()
+    includes: tuple[str, ...] = ()
+
+    def may_define(self, name: str) -> bool:
+        return name in self.names or any(re.fullmatch(rule, name) for rule in self.patterns)
+
+    def may_install(self, program: str) -> bool:
+        """Whether a dependency's name suggests it, as `@changesets/cli` does `changeset`."""
+        stem = _PACKAGE_OF.get(program, program)
+        return any(stem in name for name in self.dependencies)
+
+
+@dataclass(frozen=True)
+class Family:
+    file_names: tuple[str, ...]
+    noun: str
+    parse: Callable[[str], Manifest]
+    """Raises `Unreadable`."""
+
+
+def _package(text: str) -> Manifest:
+    data = parse_json(text)
+
+    def keys(*sections: str) -> frozenset[str]:
+        found: list[Any] = [data.get(name) for name in sections] if isinstance(data, dict) else []
+        return frozenset(key for section in found if isinstance(section, dict) for key in section)
+
+    name = str(data.get("name", "")) if isinstance(data, dict) else ""
+    return Manifest(keys("scripts"), (), name, keys("dependencies", "devDependencies", "bin"))
+
+
+def _makefile(text: str) -> Manifest:
+    rules = _MAKE_RULE.findall(text.replace("\\\n", " "))
+    names = {name for rule in rules for name in re.sub(r"\$[({].*[)}]", "%", rule).split()}
+    patterns = [_wildcard(name, "%") for name in names if "%" in name]
+    if ".DEFAULT" in names or "$(eval" in text:
+        patterns.append(".*")
+    included = (name for line in _MAKE_INCLUDE.findall(text) for name in line.split())
+    includes = tuple(name for name in included if ".env" not in name)
+    return Manifest(frozenset(names), tuple(patterns), includes=includes)
+
+
+def _justfile(text: str) -> Manifest:
+    names = frozenset(alias or recipe for alias, recipe in _RECIPE.findall(text))
+    patterns = [f"{module}(?:::.*)?" for module in _JUST_MODULE.findall(text)]
+    return Manifest(names, tuple(patterns), includes=tuple(_JUST_IMPORT.findall(text)))
+
+
+def _taskfile(text: str) -> Manifest:
+    from checks.sources.yaml import parse_yaml  # Slow to import, and few projects have one.
+
+    root = parse_yaml(text, allow_duplicates=True)
+    tasks, includes = root.get("tasks"), root.get("includes")
+    names = set()
+    for key, task in tasks.entries if tasks else ():
+        aliases = task.get("aliases")
+        names |= {key.text, *(alias.text for alias in (aliases.items if aliases else ()))}
+    patterns = [_wildcard(name, "*") for name in names if "*" in name]
+    for key, included in includes.entries if includes else ():
+        is_open = included.get("flatten") or included.get("aliases")
+        patterns.append(".*" if is_open else f"{re.escape(key.text)}(?::.*)?")
+    return Manifest(frozenset(names), tuple(patterns))
+
+
+def _wildcard(name: str, mark: str) -> str:
+    parts = name.split(mark)
+    return f"{re.escape(parts[0])}.*{re.escape(parts[-1])}"
+
+
+FAMILIES = {
+    **dict.fromkeys(PACKAGE_RUNNERS, Family(("package.json",), "script", _package)),
+    "make": Family(("GNUmakefile", "makefile", "Makefile"), "target", _makefile),
+    "just": Family(("justfile", "Justfile", ".justfile"), "recipe", _justfile),
+    "task": Family(
+        tuple(
+            f"{stem}.{extension}"
+            for stem in ("Taskfile", "taskfile", "Taskfile.dist", "taskfile.dist")
+            for extension in ("yml", "yaml")
+        ),
+        "task",
+        _taskfile,
+    ),
+}

@@ -1,0 +1,114 @@
+"""Checks the scripts that hooks, the status line and MCP servers run."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from checks.references.extract.words import has_extension
+from checks.references.index import joined
+from checks.references.model import Checked, Reference, Referrer, parent
+from checks.references.proof import Removals
+from checks.references.rules import MISSING_SCRIPT
+from checks.references.working_tree import WorkingTree
+from checks.sources.json import line_of, parse_json
+from checks.sources.shell import Command, Word, following_cd, simple_commands
+
+_LAUNCHERS = re.compile(
+    r"(?:ba|z|da)?sh|node|python[\d.]*|ruby|perl|php|pwsh|deno|bunx?|tsx|ts-node|npx|uv|run|exec"
+    r"|env|source|\."
+)
+_PLAIN_FLAGS = frozenset({"-u", "-y", "-x", "--script", "--quiet", "-q", "-File", "--no-project"})
+_VARIABLE = re.compile(r"\$(?:\{(CLAUDE_\w+)(?::-[^}]*)?\}|(CLAUDE_\w+))")
+_GUARD = re.compile(r"(?:\[|\btest) +(?:! +)?-[efxrs] |\bcommand -v ")
+_ROOT = "/\0root"
+"""Stands for the repository while paths are joined, since no real path can hold a NUL."""
+
+
+@dataclass(frozen=True, slots=True)
+class Script(Reference):
+    path: str
+
+
+def script_references(source: Referrer, text: str, plugin: str | None) -> Iterator[Script]:
+    """The scripts of a settings, hooks, plugin or server file. Raises `Unreadable`."""
+    is_settings = "/.claude/settings" in f"/{source.path}"
+    project = parent(parent(source.path)) if is_settings else parent(source.path)
+    places = {} if plugin is None or is_settings else {"CLAUDE_PLUGIN_ROOT": f"{_ROOT}/{plugin}"}
+    # A plugin runs in its user's project, of which we know nothing.
+    if source.bundle is None and (is_settings or not plugin):
+        places["CLAUDE_PROJECT_DIR"] = f"{_ROOT}/{project}"
+    start = places.get("CLAUDE_PROJECT_DIR", "/elsewhere")
+    for entry in _entries(parse_json(text) if text.strip() else {}):
+        for command, directory in _commands(entry, places, start):
+            if (written := _script_word(command.words)) is None:
+                continue
+            expanded = _expanded(written, places)
+            whole = expanded if expanded.startswith(("/", "~", "$")) else f"{directory}/{expanded}"
+            is_known = whole.startswith(_ROOT) and not re.search(r"[$*`]", whole)
+            if is_known and (path := joined("", whole.removeprefix(_ROOT).lstrip("/"))):
+                line = line_of(text, written) or line_of(text, entry["command"]) or 1
+                yield Script(source, line, written, "command", "value", path)
+
+
+def check_scripts(
+    tree: WorkingTree, removals: Removals, scripts: Sequence[Script], checked: Checked
+) -> None:
+    checked.references += len(scripts)
+    missing = [script for script in scripts if not tree.has(script.path)]
+    ignored = tree.ignored({script.path for script in missing})
+    for script in missing:
+        if script.path not in ignored:
+            removal = removals.removal(script.path)
+            finding = script.finding(
+                MISSING_SCRIPT,
+                "is run, but does not exist",
+                evidence=str(removal or f"There is no {script.path}."),
+                moved_to=removal.moved_to if removal else None,
+            )
+            checked.findings.append(finding)
+
+
+def _entries(data: Any) -> Iterator[dict[str, Any]]:
+    """Every object with a command, whichever of the files' layouts holds it."""
+    pending = [data]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, dict):
+            if isinstance(value.get("command"), str):
+                yield value
+            pending += [item for key, item in reversed(value.items()) if key != "env"]
+
+
+def _commands(
+    entry: dict[str, Any], places: dict[str, str], start: str
+) -> Iterator[tuple[Command, str | None]]:
+    arguments = entry.get("args")
+    if isinstance(arguments, list):
+        words = [Word(str(word)) for word in (entry["command"], *arguments)]
+        yield Command(words), None if "cwd" in entry else start
+    elif not _GUARD.search(entry["command"]):
+        commands = simple_commands(entry["command"])
+        for command in commands:
+            if command.words[0].text == "cd":
+                command.words[1:] = [Word(_expanded(at.text, places)) for at in command.words[1:]]
+        yield from following_cd(commands, start)
+
+
+def _expanded(text: str, places: dict[str, str]) -> str:
+    return _VARIABLE.sub(lambda found: places.get(found[1] or found[2], found[0]), text)
+
+
+def _script_word(words: Sequence[Word]) -> str | None:
+    """The program, or what an interpreter is given to run. Other arguments may hold secrets."""
+    for index, (text, _) in enumerate(words):
+        if _LAUNCHERS.fullmatch(text.rpartition("/")[2]) or text in _PLAIN_FLAGS:
+            continue
+        if text.startswith(("-", "@")) or re.search(r"=|://|\s-", text):
+            return None
+        is_explicit = text.startswith((".", "$")) and "/" in text
+        is_script = "/" in text if index == 0 else has_extension(text) or is_explicit
+        return text if is_script else None
+    return None

@@ -1,0 +1,126 @@
+"""Checks `/name` invocations against the skills and commands that history shows removed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from checks.core.errors import Unreadable
+from checks.references.documents import is_foreign
+from checks.references.extract.wording import wording_of
+from checks.references.model import Checked, Reference, is_under
+from checks.references.proof import Removals
+from checks.references.rules import STALE_SKILL
+from checks.sources.history import UNCOMMITTED, Commit
+from checks.sources.repository import Repository
+
+_DEFINITION = re.compile(r"(?:^|/)(?:skills/(?:.+/)?([^/]+)/SKILL|commands/(.+))\.md$")
+_DECLARED_NAME = re.compile(r"""^name:[ \t]*["']?([\w:-]+)""", re.MULTILINE)
+_SETTINGS = ".claude/settings.json"
+_ENABLED_PLUGIN = re.compile(r'"([\w.-]+@[\w.-]+)"\s*:\s*true')
+_PROGRAM_FILES = ("*.go", "*.java", "*.js", "*.py", "*.rb", "*.rs", "*.ts", "*.tsx")
+# A project that drops its own command of one of these names still has the client's.
+_BUILT_IN = frozenset(
+    """
+    agents batch bug clear compact config context cost debug doctor exit export feedback help hooks
+    init login logout loop mcp memory model permissions plan plugin pr-comments release-notes resume
+    review code-review rewind schedule security-review simplify skills status tasks todos
+    usage verify
+    """.split()  # noqa: SIM905
+)
+
+
+def check_skills(
+    repository: Repository, removals: Removals, names: Sequence[Reference], checked: Checked
+) -> None:
+    defined = _by_name(repository.listing.files) if names else {}
+    missing = [found for found in names if _last_part(found.target) not in defined]
+    checked.references += len(names) - len(missing)
+    missing = [found for found in missing if found.target[1:] not in _BUILT_IN]
+    removed = _by_name(removals.paths.files) if missing else {}
+    suspects = {
+        found: paths
+        for found in missing
+        if (paths := [p for p in removed.get(_last_part(found.target), ()) if _fits(found, p)])
+    }
+    declared = _declared_names(repository, defined) if suspects else set()
+    spoken = {name for name in {ref.target for ref in suspects} if _is_in_code(repository, name)}
+    suspects = {
+        found: paths
+        for found, paths in suspects.items()
+        if _last_part(found.target) not in declared and found.target not in spoken
+    }
+    proofs = removals.proofs(suspects)
+    commits = {proof.removal.commit for proof in proofs.values()}
+    handed_over = {commit for commit in commits if _enables_a_plugin(repository, removals, commit)}
+    for found, proof in proofs.items():
+        if proof.removal.commit in handed_over:
+            checked.references += 1
+            checked.add_unverified(found)
+            continue
+        wording = wording_of(found)
+        is_described = wording.says_gone or (proof.is_reworded and wording.hints_gone)
+        if not is_described and not wording.says_optional:
+            checked.references += 1
+            problem = "is no longer a skill or command"
+            fix = _fix(found, proof.removal.moved_to)
+            finding = found.finding(STALE_SKILL, problem, evidence=str(proof), fix=fix)
+            checked.findings.append(finding.model_copy(update={"target": found.target[1:]}))
+
+
+def _enables_a_plugin(repository: Repository, removals: Removals, commit: Commit) -> bool:
+    """Such a change may swap its own commands for the plugin's, which answer to the same names."""
+    before, after = (commit.before, _SETTINGS), (commit.name, _SETTINGS)
+    texts = removals.history.texts({before, after}) if removals.history else {}
+    if commit is UNCOMMITTED:
+        with suppress(Unreadable):
+            texts[after] = repository.text(_SETTINGS)
+    old, new = (set(_ENABLED_PLUGIN.findall(texts.get(at, ""))) for at in (before, after))
+    return bool(new - old)
+
+
+def _fix(found: Reference, destination: str | None) -> str | None:
+    namespace = found.target.removesuffix(_last_part(found.target))
+    names = _by_name([destination]) if destination else {}
+    return next((f"Write `{namespace}{name}` instead." for name in names), None)
+
+
+def _last_part(name: str) -> str:
+    return re.split(r"[/:]", name)[-1]
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in paths:
+        if path.endswith(".md") and (match := _DEFINITION.search(path)) and not is_foreign(path):
+            found[_last_part(match[1] or match[2])].append(path)
+    return found
+
+
+def _fits(found: Reference, path: str) -> bool:
+    """Whether a namespace, as in `/git:ship`, and the document's place suit a definition."""
+    source = found.source
+    home = re.sub(r"(?:^|/)\.\w+/.*", "", source.path if source.path[0] == "." else source.bases[0])
+    if source.is_standing and not is_under(path, home) and not path.startswith("."):
+        return False
+    namespace = found.target[1:].split(":")[:-1]
+    is_ours = path.startswith(("skills/", "commands/")) or set(namespace) <= set(path.split("/"))
+    return is_ours and "docs/" not in path
+
+
+def _is_in_code(repository: Repository, name: str) -> bool:
+    """Whether the project's own program has a command or route of this name."""
+    if repository.git is None:
+        return False
+    options = ("-l", "-I", "-E", "--no-recurse-submodules", "-e", f"[\"'` ]{name}[\"'` ]")
+    return bool(repository.git.run("grep", *options, "--", *_PROGRAM_FILES, accept=(0, 1)))
+
+
+def _declared_names(repository: Repository, definitions: dict[str, list[str]]) -> set[str]:
+    names = set()
+    for paths in definitions.values():
+        for path in paths:
+            with suppress(Unreadable):
+                if found := _DECLARED_NAME.search(repository.document(path).frontmatter or ""):
+                    names.add(_last_part(found[1]))
+    return names

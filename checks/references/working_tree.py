@@ -1,0 +1,127 @@
+"""What the working tree holds now, by exact case on every platform."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from checks.core.errors import Refusal, Unreadable
+from checks.core.globs import Globs
+from checks.references.extract.words import has_extension
+from checks.references.index import PathIndex, joined, literal_part
+from checks.references.model import lineage, parent
+from checks.references.resolve.manifests import FAMILIES
+from checks.sources.files import split_lines
+from checks.sources.repository import Repository
+
+_ANY_NAME = "ctxscope-any-name"
+
+
+class WorkingTree(PathIndex):
+    """Get it through `repository.derived`."""
+
+    def __init__(self, repository: Repository) -> None:
+        listing = repository.listing
+        super().__init__(listing.tracked | listing.untracked, listing.directories)
+        self._repository = repository
+        self._real: dict[str, str | None] = {}
+        self._ignore_files: dict[str, Globs] = {}
+
+    def has(self, path: str) -> bool:
+        """Whether a path exists, or lies in a submodule or beyond a link, where we cannot tell."""
+        if not path or path in self:
+            return True
+        if not self._doors:
+            return False
+        directory, _, name = path.rpartition("/")
+        real = self._real_directory(directory)
+        return real is None or (real != directory and f"{real}/{name}".lstrip("/") in self)
+
+    def resolves(self, path: str, bases: Iterable[str]) -> bool:
+        """Whether a path or glob names something from one of these directories."""
+        literal = literal_part(path)
+        for base in bases:
+            start = joined(base, literal)
+            if start is not None and self.has(start):
+                is_listed_glob = literal != path and start in self.directories
+                if not is_listed_glob or any(self.anchored(path, [base])):
+                    return True
+        return False
+
+    def in_other_case(self, path: str) -> str | None:
+        return self._by_folded.get(path.casefold())
+
+    def is_module(self, path: str) -> bool:
+        """Whether a path is the tail of a file's, but for that file's extension."""
+        stems = self._by_stem.get(path.rpartition("/")[2], ())
+        return any(f"/{stem}".endswith("/" + path.lstrip("./")) for stem in stems)
+
+    def ignored(self, paths: Collection[str]) -> set[str]:
+        """Those that an ignore rule covers, as a file or as a directory."""
+        asked = [*paths, *(f"{path}/" for path in paths if not has_extension(path))]
+        if self._repository.git is None:
+            return {path.removesuffix("/") for path in asked if self._is_ignored_without_git(path)}
+        return {path.removesuffix("/") for path in self._repository.ignored(asked)}
+
+    def with_ignore_rules(self, directories: Collection[str]) -> set[str]:
+        """The root and those with ignore rules of their own, unless they ignore every name."""
+        ruled = {at for at in directories if not at or f"{at}/.gitignore" in self.files}
+        probes = {f"{directory}/{_ANY_NAME}".lstrip("/"): directory for directory in ruled}
+        return ruled - {probes[probe] for probe in self.ignored(probes)}
+
+    @cached_property
+    def package_names(self) -> frozenset[str]:
+        """The project's own name and its dependencies', which may look like `chart.js`."""
+        try:
+            manifest = FAMILIES["npm"].parse(self._repository.text("package.json"))
+        except Unreadable:
+            return frozenset()
+        return manifest.dependencies | {manifest.package}
+
+    def _real_directory(self, directory: str) -> str | None:
+        """With links followed. None inside a submodule or outside the repository."""
+        if directory not in self._real:
+            real: str | None = ""
+            for name in directory.split("/"):
+                step = f"{real}/{name}".lstrip("/")
+                if (real := self._doors.get(step, step)) is None:
+                    break
+            self._real[directory] = real
+        return self._real[directory]
+
+    @cached_property
+    def _doors(self) -> dict[str, str | None]:
+        """Where each link leads, and None for what the listing cannot see into."""
+        repository = self._repository
+        doors: dict[str, str | None] = dict.fromkeys(repository.listing.submodules)
+        for link in repository.listing.symlinks:
+            real = repository.followed(link)
+            doors[link] = "" if real == "." else real if real in self else None
+        return doors
+
+    def _is_ignored_without_git(self, path: str) -> bool:
+        return any(
+            self._ignore_file(directory).match(path.removeprefix(directory).lstrip("/"))
+            for directory in lineage(parent(path.removesuffix("/")))
+        )
+
+    def _ignore_file(self, directory: str) -> Globs:
+        if directory not in self._ignore_files:
+            self._ignore_files[directory] = Globs([])
+            if (path := f"{directory}/.gitignore".lstrip("/")) in self.files:
+                with suppress(Refusal, Unreadable):
+                    self._ignore_files[directory] = Globs(split_lines(self._repository.text(path)))
+        return self._ignore_files[directory]
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        return {path.casefold(): path for path in sorted((*self.files, *self.directories))}
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.files:
+            stem, _, extension = path.rpartition(".")
+            if "/" not in extension:
+                found[stem.rpartition("/")[2]].append(stem)
+        return found
