@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
-from checks.core.catalogue import rules_by_audit, rules_by_id
 from checks.core.errors import Refusal, did_you_mean
 from checks.core.report import Model
 from checks.core.text import excerpt
+from checks.registry import audits_with, rules_by_id
 
 if TYPE_CHECKING:
     from checks.sources.repository import Repository
@@ -22,12 +22,10 @@ class Explanation(Model):
 
 def explain(name: str, open_repository: Callable[[], "Repository"]) -> Explanation:
     """A rule, or else a standard. With `.md`, a name means a standard. Raises `Refusal`."""
-    for audit, rules in rules_by_audit().items():
-        for rule in rules:
-            if rule.id == name:
-                verdict = "gates" if rule.gates else "advisory"
-                title = f"# {rule.id} ({audit}, {rule.severity}, {verdict})"
-                return Explanation(name=name, kind="rule", text=f"{title}\n\n{rule.documentation}")
+    if rule := rules_by_id().get(name):
+        verdict = "gates" if rule.usually_gates else "advisory"
+        title = f"# {rule.id} ({' and '.join(audits_with(name))}, {rule.severity}, {verdict})"
+        return Explanation(name=name, kind="rule", text=f"{title}\n\n{rule.documentation}")
     return _standard(name, open_repository())
 
 

@@ -6,7 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import NonNegativeInt, PositiveInt
+
 from checks.core.errors import Refusal
+from checks.core.report import Model
 from checks.core.text import excerpt
 from mcp_server.record import BLOCK_KEYS
 
@@ -15,6 +18,8 @@ LARGEST_PAGE_CHARS = 40_000
 """For a caller who names a `limit`. Near 50,000 the client shows only a preview."""
 DEFAULT_ROWS = 10
 NESTED_ROWS = 5
+DIGEST_KEYS = ("fault", "fingerprint")
+"""They tell a reader nothing, so no page has them."""
 HOW_TO_CONTINUE = "For more, call again with section=<a key of 'more'>, offset, limit or match."
 
 Record = dict[str, Any]
@@ -23,12 +28,11 @@ _TEXT_ROW = re.compile(r".{0,1999}\n|.{1,2000}")
 """A line, or a piece of one that would fill much of a page."""
 
 
-@dataclass(frozen=True)
-class PageRequest:
+class PageRequest(Model):
     section: str | None = None
-    offset: int = 0
-    limit: int | None = None
     match: str | None = None
+    offset: NonNegativeInt = 0
+    limit: PositiveInt | None = None
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def _pruned(value: Any) -> Any:
         return [_pruned(item) for item in value if item is not None]
     if not isinstance(value, dict):
         return value
-    kept = ((key, _pruned(item)) for key, item in value.items() if key != "fingerprint")
+    kept = ((key, _pruned(item)) for key, item in value.items() if key not in DIGEST_KEYS)
     return {key: item for key, item in kept if item not in (None, [], {}, "")}
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from mcp_server.paging import DIGEST_KEYS
+
 Schema = dict[str, Any]
 
 _PAGE_KEYS: Schema = {
@@ -40,7 +42,7 @@ def _flattened(schema: Schema, definitions: Schema, dropped: set[str]) -> Schema
             result[key] = {
                 name: _flattened(part, definitions, dropped)
                 for name, part in value.items()
-                if name != "fingerprint"
+                if name not in DIGEST_KEYS
             }
         elif key == "anyOf":
             parts = [_flattened(p, definitions, dropped) for p in value if p != {"type": "null"}]

@@ -9,17 +9,16 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
-from pydantic import ValidationError
 
 from checks.core.environment import Environment
 from checks.core.errors import Refusal, Unreadable, did_you_mean
 from checks.core.text import excerpt, safe_line
 from mcp_server import __version__
-from mcp_server.paging import PageRequest, compact, page
-from mcp_server.record import as_record
+from mcp_server.audits import all_tools
+from mcp_server.command import Call
+from mcp_server.paging import compact
 from mcp_server.schemas import input_schema, output_schema
-from mcp_server.tool import Arguments, Call, Tool
-from mcp_server.tools import all_tools
+from mcp_server.tool import Tool
 
 INSTRUCTIONS = (
     "Audits this repository's agent context: what it costs, what fails to load, what is stale. "
@@ -34,7 +33,7 @@ _PROGRESS_INTERVAL_SECONDS = 0.2
 _logger = logging.getLogger(__name__)
 
 
-def create_server(environment: Environment, tools: list[Tool[Any]] | None = None) -> Server[Any]:
+def create_server(environment: Environment, tools: list[Tool] | None = None) -> Server[Any]:
     by_name = {tool.name: tool for tool in tools or all_tools()}
     definitions = [_definition(tool) for tool in by_name.values()]
     limiter = anyio.CapacityLimiter(MAX_RUNNING_CALLS)
@@ -70,27 +69,25 @@ async def serve(server: Server[Any]) -> None:
         await server.run(reader, writer, server.create_initialization_options())
 
 
-def _definition(tool: Tool[Any]) -> types.Tool:
+def _definition(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         title=tool.title,
         description=tool.description,
         input_schema=input_schema(tool.arguments),
-        output_schema=output_schema(tool.result),
+        output_schema=output_schema(tool.result or tool.command.report),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only,
-            destructive_hint=tool.destructive,
+            destructive_hint=False,
             idempotent_hint=tool.read_only,
             open_world_hint=tool.open_world,
         ),
     )
 
 
-def _answer(tool: Tool[Any], given: dict[str, Any], call: Call) -> types.CallToolResult:
+def _answer(tool: Tool, given: dict[str, Any], call: Call) -> types.CallToolResult:
     try:
-        arguments = _validated(tool, given)
-        request = PageRequest(arguments.section, arguments.offset, arguments.limit, arguments.match)
-        result = page(as_record(tool.run(arguments, call)), request, tool.layout)
+        result = tool.answer(given, call)
     except (Refusal, Unreadable) as error:
         return _error(str(error))
     except Exception as error:
@@ -98,22 +95,6 @@ def _answer(tool: Tool[Any], given: dict[str, Any], call: Call) -> types.CallToo
         return _error(f"{tool.name} hit a bug ({type(error).__name__}); the server's log has more.")
     text = types.TextContent(type="text", text=compact(result))
     return types.CallToolResult(content=[text], structured_content=result)
-
-
-def _validated(tool: Tool[Any], given: dict[str, Any]) -> Arguments:
-    model: type[Arguments] = tool.arguments
-    valid = list(model.model_fields)
-    for name in given:
-        if name not in valid:
-            raise Refusal(
-                f"{tool.name} has no argument '{excerpt(name)}'.{did_you_mean(name, valid)} "
-                f"Its arguments are: {', '.join(valid)}."
-            )
-    try:
-        return model.model_validate({key: item for key, item in given.items() if item is not None})
-    except ValidationError as error:
-        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-        raise Refusal(f"Invalid arguments for {tool.name}. {'; '.join(problems)}.") from error
 
 
 def _error(message: str) -> types.CallToolResult:

@@ -1,92 +1,135 @@
-"""What a command has to work with: the environment, progress, and somewhere to print."""
+"""Runs one command, and prints its report or its refusal in the format that was asked for."""
 
+import io
+import os
 import sys
-import time
-from collections.abc import Callable
+from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TextIO
+from typing import TextIO
 
-from checks.core.conclusion import AnyReport
+from pydantic import BaseModel
+
 from checks.core.environment import Environment
+from checks.core.errors import Refusal, Unreadable, did_you_mean, log_traceback
 from checks.core.report import Report
 from checks.core.text import safe_line
-from checks.sources.repository import Repository
+from checks.sources.writing import replace_file
+from mcp_server.audits import command_named, command_names
+from mcp_server.command import Call, Command
+from mcp_server.flags import build_parser, options_of, output_flags
+from mcp_server.formats import FORMATS, PUBLISHED, formatted
+from mcp_server.progress import ProgressBar
 from mcp_server.record import as_json
-from mcp_server.render.screen import Screen
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-_QUIET_SECONDS = 0.5
-"""A run that ends sooner shows no progress at all."""
+from mcp_server.screen import Screen
 
 
-class Terminal:
-    def __init__(self, environment: Environment, *, as_json: bool) -> None:
-        self.environment = environment
-        self.as_json = as_json
-        self._root = environment.cwd
-        self._shows_progress = sys.stderr.isatty()
-        self._started = time.monotonic()
-        self._bar: Progress | None = None
+def run_command(words: list[str], environment: Environment) -> int:
+    """The exit status. Without a command's name the words are those of `check`."""
+    is_named = bool(words) and words[0] in command_names()
+    name, rest = (words[0], words[1:]) if is_named else ("check", words)
+    call, asked = Call(environment, bar := ProgressBar()), output_flags(rest)
+    if asked.debug:
+        import logging
 
-    def __enter__(self) -> Self:
-        return self
+        logging.basicConfig(level=logging.DEBUG, format="ctxscope: %(message)s", force=True)
+    try:
+        if not is_named:
+            _check_not_misspelled(words, environment)
+        return _run(command_named(name), rest, call, bar)
+    except (Refusal, Unreadable) as error:
+        log_traceback(f"{name} was refused")
+        return _refuse(name, str(error), asked, call)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        log_traceback(f"{name} failed")
+        reason = f"{name} hit a bug ({type(error).__name__}). --debug shows where."
+        return _refuse(name, reason, asked, call)
 
-    def __exit__(self, *details: object) -> None:
-        self._clear_progress()
 
-    def open(self, path: str | Path, *, as_root: bool = False) -> Repository:
-        repository = Repository(path, self.environment, self.progress, as_root=as_root)
-        self._root = repository.root
-        return repository
+def _run(command: Command, words: list[str], call: Call, bar: ProgressBar) -> int:
+    arguments = build_parser(command).parse_intermixed_args(words)
+    form, destination = _format(arguments), _destination(arguments.output, call.environment)
+    options = options_of(command, arguments)
+    call.path, call.is_published = arguments.path, form in PUBLISHED
+    with closing(bar):
+        report = command.run(options, call)
+    stream = sys.stdout if destination is None else io.StringIO()
+    _print(report, form, stream, command, options, call)
+    if not isinstance(report, Report):
+        return 0
+    if destination is not None and isinstance(stream, io.StringIO):
+        _save(destination, stream.getvalue())
+        print(safe_line(f"{report.headline} Wrote {arguments.output}."), file=sys.stderr)
+    if report.reason:
+        print(f"ctxscope: {safe_line(report.reason)}", file=sys.stderr)
+    return report.exit_code
 
-    def screen(self, stream: TextIO | None = None) -> Screen:
-        self._clear_progress()
-        return Screen(stream or sys.stdout, self.environment.variables)
 
-    def write(self, text: str) -> None:
-        """Prints text exactly as given. The caller has made it safe."""
-        self._clear_progress()
-        sys.stdout.write(text)
+def _print(
+    report: BaseModel, form: str, stream: TextIO, command: Command, options: BaseModel, call: Call
+) -> None:
+    variables = call.environment.variables
+    if form == "text":
+        shaping = {name: getattr(options, name) for name in command.text_options}
+        command.render(report, Screen(stream, variables), **shaping)
+    elif form == "json":
+        if command.log:
+            command.log(report, Screen(sys.stderr, variables))
+        stream.write(as_json(report) + "\n")
+    else:
+        assert isinstance(report, Report) and call.repository
+        stream.write(formatted(report, form, call.repository))
 
-    def show(self, report: AnyReport, render: Callable[[AnyReport, Screen], None]) -> int:
-        """Prints the report in the form asked for, and returns the exit status."""
-        if self.as_json:
-            self.write(as_json(report) + "\n")
+
+def _refuse(name: str, reason: str, asked: Namespace, call: Call) -> int:
+    root = (call.repository.root if call.repository else call.environment.cwd).as_posix()
+    report = Report(headline=reason, audit=name, root=root, outcome="refused", reason=reason)
+    if asked.json or asked.format == "json":
+        print(as_json(report))
+    elif asked.format == "github":
+        from mcp_server.formats.github import refusal
+
+        sys.stdout.write(refusal(reason))
+    print(f"ctxscope: {safe_line(reason)}", file=sys.stderr)
+    return report.exit_code
+
+
+def _check_not_misspelled(words: list[str], environment: Environment) -> None:
+    if not words or words[0].startswith("-") or os.path.lexists(environment.locate(words[0])):
+        return
+    if words[0] == "serve":
+        raise Refusal(f"unrecognized arguments: {' '.join(words[1:])}. 'serve' takes none.")
+    if nearest := did_you_mean(words[0], (*command_names(), "serve")):
+        raise Refusal(f"'{words[0]}' is neither a command nor a path.{nearest}")
+
+
+def _format(arguments: Namespace) -> str:
+    if arguments.json and arguments.format not in (None, "json"):
+        raise Refusal(f"--json and --format {arguments.format} disagree. Give one of them.")
+    name = (arguments.output or "").lower()
+    by_suffix = next((form for form, ends in FORMATS.items() if name.endswith(ends)), "text")
+    return "json" if arguments.json else arguments.format or by_suffix
+
+
+def _destination(output: str | None, environment: Environment) -> Path | None:
+    """Checked first, so that a typing error does not cost a whole run."""
+    if output in (None, "-", "/dev/stdout"):
+        return None
+    path = environment.locate(output)
+    if os.path.isdir(path):
+        raise Refusal(f"--output '{output}' is a directory. Name a file.")
+    if not os.path.isdir(path.parent):
+        raise Refusal(f"--output '{output}' is in a directory that does not exist.")
+    return path
+
+
+def _save(path: Path, content: str) -> None:
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content.encode())  # A pipe or a device is written to, not replaced.
         else:
-            render(report, self.screen())
-        return report.exit_code
-
-    def refuse(self, audit: str, reason: str) -> int:
-        root = self._root.as_posix()
-        report = Report(headline=reason, audit=audit, root=root, outcome="refused", reason=reason)
-        if self.as_json:
-            self.write(as_json(report) + "\n")
-        print(f"ctxscope: {safe_line(reason)}", file=sys.stderr)
-        return report.exit_code
-
-    def progress(self, label: str, done: int, total: int | None) -> None:
-        if not self._shows_progress or time.monotonic() - self._started < _QUIET_SECONDS:
-            return
-        if self._bar is None:
-            self._bar = _start_bar()
-        task = self._bar.tasks[0]
-        task.total = total  # `update` reads None as "leave it".
-        self._bar.update(task.id, description=safe_line(label, 60), completed=done)
-
-    def _clear_progress(self) -> None:
-        if self._bar is not None:
-            self._bar.stop()
-            self._bar = None
-
-
-def _start_bar() -> "Progress":
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    bar.add_task("", total=None)
-    bar.start()
-    return bar
+            replace_file(path, content.encode())
+    except OSError as error:
+        raise Refusal(f"{path} cannot be written: {error.strerror}.") from error

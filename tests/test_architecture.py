@@ -9,29 +9,30 @@ import pytest
 from tests.support.project import CHECKOUT
 
 FOUNDATION = {"core", "sources"}
-AUDITS = {"cost", "drift", "folders", "references", "score", "sessions", "standards"}
 MAY_IMPORT = {
-    "core": set(),
-    "sources": {"core"},
+    "core": {"registry", "sources"},  # The second for a type only.
+    "registry": {"core"},
+    "sources": {"core", "registry"},
     "clients": FOUNDATION,
     "folders": FOUNDATION,
     "score": FOUNDATION,
     "standards": FOUNDATION,
-    "explain": FOUNDATION | {"standards"},
+    "explain": FOUNDATION | {"registry", "standards"},
     "references": FOUNDATION | {"clients"},
     "sessions": FOUNDATION | {"clients"},
     "cost": FOUNDATION | {"clients", "sessions"},
     "drift": FOUNDATION | {"clients", "references"},
-    "overview": FOUNDATION | {"clients"} | AUDITS,
+    "overview": FOUNDATION | {"clients", "registry"},
 }
 ONLY_IMPORTED_BY = {
     "anyio": ("mcp_server/",),
     "mcp": ("mcp_server/server.py", "mcp_server/probe/"),
     "mcp_server": ("mcp_server/",),
     "mistune": ("checks/sources/markdown/",),
-    "rich": ("mcp_server/render/screen.py", "mcp_server/terminal.py"),
+    "rich": ("mcp_server/screen.py", "mcp_server/progress.py"),
     "ruamel": ("checks/sources/yaml.py",),
     "subprocess": ("checks/sources/git.py", "mcp_server/launch.py", "mcp_server/probe/"),
+    "webencodings": ("checks/sources/files.py",),
     "tree_sitter": ("checks/sources/shell.py",),
 }
 

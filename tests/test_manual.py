@@ -8,7 +8,8 @@ import pytest
 from checks.sources.configuration import parse_config
 from checks.sources.markdown import Document
 from docs.generate import pages
-from mcp_server.cli import COMMANDS, build_parser
+from mcp_server.audits import command_named, command_names
+from mcp_server.flags import build_parser
 from tests.promises.everything import build
 from tests.support.project import CHECKOUT
 
@@ -35,7 +36,7 @@ def test_the_reference_is_what_the_code_generates():
 def test_the_readmes_commands_run(project):
     build(project)
     commands = commands_in(README)
-    assert {words[0] for words in commands if words} >= COMMANDS.keys() - {"check", "serve"}
+    assert {words[0] for words in commands if words} >= set(command_names()) - {"check"}
     for words in commands:
         result = project.cli(*words)
         assert result.code in (0, 2), (words, result.stderr)
@@ -43,11 +44,13 @@ def test_the_readmes_commands_run(project):
 
 
 def test_the_manuals_commands_have_real_options():
-    commands = [words for page in PAGES for words in commands_in(page)]
+    commands = [words for page in PAGES for words in commands_in(page) if words != ["serve"]]
     assert commands
     for words in commands:
-        name, rest = (words[0], words[1:]) if words and words[0] in COMMANDS else ("check", words)
-        assert build_parser(name).parse_intermixed_args(rest) is not None
+        name, rest = (
+            (words[0], words[1:]) if words and words[0] in command_names() else ("check", words)
+        )
+        assert build_parser(command_named(name)).parse_intermixed_args(rest) is not None
 
 
 def test_the_manuals_configurations_load():

@@ -1,1 +1,1 @@
-"""What every audit shares: the record, rules, configuration and suppression."""
+"""What every audit shares: its declaration, the record, rules, configuration and the policy."""

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from checks.core.rules import Rule, Severity
+from checks.core.rules import Confidence, Rule, Severity
 
 
 class Model(BaseModel):
@@ -21,9 +21,17 @@ class Model(BaseModel):
     )
 
 
+class Location(Model):
+    path: str
+    line: int | None = None
+
+
 class Finding(Model):
+    """One fault as one rule reports it. The policy has the last word on `gates`."""
+
     rule: str
     severity: Severity
+    confidence: Confidence = "high"
     gates: bool
     path: str
     line: int | None = None
@@ -34,13 +42,30 @@ class Finding(Model):
     fix: str | None = None
     tokens: int | None = None
     """The tokens at stake, where the audit knows them."""
+    related: Sequence[Location] = ()
+    """Other places that take part in the fault, or that repeat it."""
+    fault: str = ""
+    """The same for every finding that reports this fault on this tree, under any rule."""
     fingerprint: str = ""
+    """The same for this finding in later runs, wherever its line has moved."""
+    personal: bool = Field(default=False, exclude=True)
+    origin: str | None = Field(default=None, exclude=True)
+    """The rule of another audit whose finding this one passes on."""
 
     @classmethod
     def of(cls, rule: Rule, path: str, line: int | None, message: str, **fields: Any) -> Self:
         """A finding with the rule's severity and verdict, unless `fields` overrides them."""
-        defaults: dict[str, Any] = {"rule": rule.id, "severity": rule.severity, "gates": rule.gates}
-        return cls(path=path, line=line, message=message, **(defaults | fields))
+        usual = {key: getattr(rule, key) for key in ("severity", "confidence", "gates", "personal")}
+        return cls(rule=rule.id, path=path, line=line, message=message, **(usual | fields))
+
+    def absorbing(self, others: Sequence[Self]) -> Self:
+        """This finding, with what other reports of the same fault add to it."""
+        here = Location(path=self.path, line=self.line)
+        places = [*self.related, *(Location(path=at.path, line=at.line) for at in others)]
+        update: dict[str, Any] = {"related": [at for at in dict.fromkeys(places) if at != here]}
+        for key in ("fix", "tokens"):
+            update[key] = next(filter(None, (getattr(one, key) for one in (self, *others))), None)
+        return self.model_copy(update=update)
 
 
 class NotMeasured(Model):
@@ -59,6 +84,12 @@ class Report(Model):
     findings: Sequence[Finding] = ()
     not_measured: Sequence[NotMeasured] = ()
     suppressed: int = 0
+    hidden: Sequence[Finding] = Field(default=(), exclude=True)
+    """The suppressed findings, by which the overview hides the same faults in other audits."""
+
+    def audit_of(self, finding: Any) -> str:
+        """The audit that made one of the findings."""
+        return self.audit
 
     @property
     def exit_code(self) -> int:

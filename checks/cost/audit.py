@@ -1,6 +1,7 @@
 """`ctxscope cost`: what a session carries before the first prompt."""
 
 from collections import Counter
+from dataclasses import replace
 
 from checks.clients.claude import CLIENT_VERSION
 from checks.clients.claude.models import session_profile
@@ -21,13 +22,18 @@ from checks.sources.tokens import TokenCounter, token_counter
 
 
 def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
-    """Raises `Refusal`."""
+    """Reports what a session started in `repository.start` loads, misses and could save.
+
+    Raises `Refusal` for an unknown model, an absent counter or a saved list that cannot be used.
+    """
     profile = session_profile(repository, options.model)
     counter = token_counter(options.tokenizer, profile.vocabulary)
     saved = read_saved_lists(options.tools, repository.environment)
     load_map = measure_load_map(repository, counter, profile)
     evidence = weigh_evidence(repository, load_map.items, counter)
     servers = measure_servers(repository, counter, profile, saved)
+    if not options.server_findings:
+        servers = replace(servers, findings=[], not_measured=[])
     history = session_history(repository, profile.vocabulary)
 
     overruled = {finding.path for finding in evidence.findings}

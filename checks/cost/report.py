@@ -5,19 +5,17 @@ from typing import Literal
 
 from checks.core.report import Model, Report
 from checks.cost.items import Item, Section
-from checks.cost.servers.report import Server
+from checks.cost.servers.report import CountingOptions, Server
 
 Shape = Literal["recurring", "once", "conditional"]
 NO_HISTORY: Literal["no history"] = "no history"
 
 
-class CostOptions(Model):
-    tokenizer: Literal["auto", "ctok", "estimate"] = "auto"
-    model: str | None = None
-    tools: Sequence[str] = ()
-    """Saved `tools/list` results, each as `NAME=FILE`."""
+class CostOptions(CountingOptions):
     files: bool = True
     """Whether to measure search reach and the largest files, which walks the whole tree."""
+    server_findings: bool = True
+    """Whether to repeat the findings and gaps of `mcp`. The servers are counted either way."""
 
 
 class HiddenDirectory(Model):

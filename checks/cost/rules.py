@@ -15,7 +15,7 @@ MISPLACED_FILE = Rule(
 )
 MISSING_IMPORT = Rule(
     id="missing-import",
-    severity="P2",
+    severity="P1",
     summary="An `@path` import names no file.",
     why="""An import is resolved from the file that holds it, and a missing one is skipped in
         silence. Handles, packages and decorators are not reported, nor are personal files: those
@@ -83,6 +83,7 @@ SHADOWED_DEFINITION = Rule(
 MEMORY_OVER_CAP = Rule(
     id="memory-over-cap",
     severity="P2",
+    personal=True,
     summary="The end of the auto-memory index is cut off.",
     why="Only the first 200 lines or 25,000 characters of `MEMORY.md` load.",
     fix="Keep one short line for each entry, and move the detail to topic files.",

@@ -1,17 +1,16 @@
 """Runs the drift checks and settles what they found. It writes nothing."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib import import_module
 
-from checks.core.errors import Refusal, Unreadable, did_you_mean
+from checks.core.errors import NotApplicable, Refusal, Unreadable, did_you_mean
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
 from checks.drift.fingerprint import fingerprint
 from checks.drift.fixes import plan_fixes
-from checks.drift.outcomes import NotApplicable, Note
+from checks.drift.outcomes import Note
 from checks.drift.project import Project
 from checks.drift.report import (
     CHECKS,
@@ -26,11 +25,13 @@ from checks.sources.git import GitError
 from checks.sources.repository import Repository
 
 MAX_HITS_PER_CHECK = 20_000
-_OTHER_LINES_SHOWN = 10
 
 
 def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
-    """Raises `Refusal` for an unknown check. A check that fails costs only itself."""
+    """Runs the chosen checks, and reports their findings with the safe fixes as a diff.
+
+    A check that fails costs only itself. Raises `Refusal` for an unknown check.
+    """
     started, ran_at = time.monotonic(), datetime.now(UTC)
     selected = _selected(options)
     project = Project(repository, options)
@@ -45,7 +46,6 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
         for name, result in results.items()
         if result.status == "error"
     ]
-    # Hits are suppressed before they merge, so that a marker on one line hides no other.
     report = repository.conclude(
         DriftReport(
             repo=repository.root.name,
@@ -53,10 +53,10 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
             ran_at=ran_at,
             findings=[_identified(hit, repository) for hit in hits],
             not_measured=[*failures, *project.gaps],
-            suppressed=project.suppressed,
         )
     )
-    findings, patches = plan_fixes(repository, _merged(report.findings))
+    by_check = sorted(report.findings, key=lambda hit: (hit.severity, hit.rule))
+    findings, patches = plan_fixes(repository, by_check)
     for name in {finding.rule for finding in findings}:
         if results[name].status == "pass":
             results[name] = results[name].model_copy(update={"status": "findings"})
@@ -120,27 +120,7 @@ def _run(name: str, project: Project) -> tuple[CheckResult, list[DriftFinding]]:
 def _identified(hit: DriftFinding, repository: Repository) -> DriftFinding:
     root, home = repository.root, repository.environment.home
     identity = fingerprint(hit.rule, hit.path, hit.message, root=root, home=home)
-    gates = hit.gates and hit.severity in ("P0", "P1")
-    return hit.model_copy(update={"fingerprint": identity, "gates": gates})
-
-
-def _merged(hits: Sequence[DriftFinding]) -> list[DriftFinding]:
-    groups: dict[str, list[DriftFinding]] = defaultdict(list)
-    for hit in sorted(hits, key=lambda hit: (hit.severity, hit.rule, hit.path, hit.line or 0)):
-        groups[hit.fingerprint].append(hit)
-    return [_as_one(group) if len(group) > 1 else group[0] for group in groups.values()]
-
-
-def _as_one(group: list[DriftFinding]) -> DriftFinding:
-    first = group[0]
-    evidence = first.evidence
-    if lines := sorted({hit.line for hit in group if hit.line and hit.line != first.line}):
-        listed = ", ".join(map(str, lines[:_OTHER_LINES_SHOWN]))
-        if len(lines) > _OTHER_LINES_SHOWN:
-            listed += f" and {len(lines) - _OTHER_LINES_SHOWN:,} more"
-        evidence = f"{evidence or ''} Also on line{'s' * (len(lines) > 1)} {listed}.".lstrip()
-    edits = tuple(edit for hit in group for edit in hit.edits)
-    return first.model_copy(update={"evidence": evidence, "edits": edits})
+    return hit.model_copy(update={"fingerprint": identity})
 
 
 def _branch(repository: Repository) -> str | None:

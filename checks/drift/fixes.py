@@ -1,6 +1,5 @@
 """Turns the checks' edits into patches and, as a step apart from the audit, applies them."""
 
-import codecs
 import os
 import re
 from collections import defaultdict
@@ -11,7 +10,7 @@ from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.drift.report import DriftFinding, DriftReport, Edit, Patch
-from checks.sources.files import encoding_of, read_bytes
+from checks.sources.files import decoded, read_bytes
 from checks.sources.repository import Repository
 from checks.sources.writing import replace_file
 
@@ -19,7 +18,6 @@ MAX_EDITED_LINE_CHARS = 20_000
 """A longer line was generated, and nobody could review its diff."""
 
 _BOM = "\ufeff"
-_UNDECODED_BYTE = re.compile(r"[\udc80-\udcff]")
 _CONTEXT_LINES = 1
 
 
@@ -94,33 +92,23 @@ class _EditableFile:
     def __init__(self, repository: Repository, path: str) -> None:
         self._path = path
         self.data = _editable_bytes(repository, path)
-        self._encoding = encoding_of(self.data)
-        if self._encoding in ("utf-16", "utf-32"):
-            self._encoding += "-le" if self.data.startswith(codecs.BOM_LE) else "-be"
-        try:
-            text = self.data.decode(self._encoding, "surrogateescape")
-            is_lossless = self._encode(text) == self.data
-        except UnicodeError:
-            is_lossless = False
-        if not is_lossless:
-            raise Unreadable("its encoding is damaged")
+        _, self._codec, lost_line = decoded(self.data)
+        if lost_line:
+            raise Unreadable("it is not UTF-8")
+        text = self.data.decode(self._codec)  # With its byte order mark, which must stay.
         end = "\n" if "\n" in text else "\r"
         self._lines: list[str] = re.findall(rf"[^{end}]*{end}|[^{end}]+", text)
 
     def fits(self, edit: Edit) -> bool:
-        """Whether the line still reads as the check saw it, and can hold the new text."""
+        """Whether the line still reads as the check saw it."""
         if edit.line > len(self._lines) or len(edit.seen) > MAX_EDITED_LINE_CHARS:
             return False
-        try:
-            self._encode(edit.new)
-        except UnicodeError:
-            return False
-        content = self._parts(edit.line)[1].replace("\r", " ")
-        return _UNDECODED_BYTE.sub("\ufffd", content) == edit.seen
+        return self._parts(edit.line)[1].replace("\r", " ") == edit.seen
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         changed = self._changed_lines(edits)
-        return self._encode("".join(changed.get(n, old) for n, old in enumerate(self._lines, 1)))
+        text = "".join(changed.get(n, old) for n, old in enumerate(self._lines, 1))
+        return text.encode(self._codec, "replace")
 
     def diff(self, edits: Iterable[Edit]) -> str:
         changed = self._changed_lines(edits)
@@ -161,9 +149,6 @@ class _EditableFile:
         mark = _BOM if number == 1 and line.startswith(_BOM) else ""
         content = line.removesuffix("\n").removesuffix("\r")
         return mark, content[len(mark) :], line[len(content) :]
-
-    def _encode(self, text: str) -> bytes:
-        return text.encode(self._encoding, "surrogateescape")
 
 
 def _rows(old: str, new: str | None) -> Iterator[str]:

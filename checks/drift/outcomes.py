@@ -6,10 +6,6 @@ from dataclasses import dataclass
 from checks.drift.report import DriftFinding
 
 
-class NotApplicable(Exception):
-    """There is nothing to compare. The message says what is missing."""
-
-
 @dataclass(frozen=True)
 class Note:
     """Worth knowing, but no fault."""

@@ -72,7 +72,6 @@ class Project:
         self.rulebook = Rulebook(repository)
         self.is_bridge = is_bridge_layout(repository)
         self.gaps: list[NotMeasured] = []
-        self.suppressed = 0
         self._excluded = Globs(self.config.exclude)
         state = state_dir_in_tree(repository)
         self._state = (f"{state}/audit-history/", f"{state}/proposals/") if state else ()
@@ -176,7 +175,8 @@ class Project:
         is_large = status.st_size > MAX_TEXT_BYTES
         data = read_head(absolute, _BINARY_PROBE_BYTES if is_large else MAX_TEXT_BYTES)
         try:
-            text = decode(data)
+            # A large file's head may end inside a character.
+            text = decode(data) if is_large else self.repository.misread.decode(path, data)
         except Unreadable:
             if is_markdown(path) or is_yaml(path):
                 raise

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
+from checks.core.options import Option
 from checks.core.report import Finding, Model, NotMeasured, Report
 
 CHECKS = (
@@ -28,6 +29,7 @@ CHECKS = (
 )
 """The thirteen checks, then what the two modes add."""
 UPSTREAM_CHECKS = ("skill-sync", "cross-repo")
+_OTHER_LINES_SHOWN = 10
 
 Status = Literal["pass", "findings", "not_applicable", "error", "not_run"]
 
@@ -37,16 +39,37 @@ def timestamp(moment: datetime) -> str:
 
 
 class DriftOptions(Model):
-    checks: Sequence[str] = ()
-    """By default, all but those that need one of the modes below."""
+    checks: Annotated[
+        Sequence[str],
+        Option(
+            f"run only these: {', '.join(CHECKS)}", "NAME", flags=("--check",), argument="check"
+        ),
+    ] = ()
+    """By default, all but those that need one of the two modes below."""
     skip: Sequence[str] = ()
-    cross_repo: bool = False
-    """Fetches the upstreams: the audit's only use of the network."""
-    strict_oss: bool = False
-    upstreams: Sequence[str] = ()
-    """Local repositories, as `PATH` or `NAME=PATH`, that stand in for the configured upstreams."""
-    consumer_dirs: Sequence[str] = ()
-    """Where to look for scripts and jobs that use user-level skills, in place of the defaults."""
+    cross_repo: Annotated[
+        bool, Option("also fetch the upstreams and compare (uses the network)", for_tools=False)
+    ] = False
+    strict_oss: Annotated[bool, Option("also look for internal vocabulary")] = False
+    upstreams: Annotated[
+        Sequence[str],
+        Option(
+            "compare with a local repository instead of the upstreams",
+            "[NAME=]PATH",
+            flags=("--upstream",),
+            argument="upstream",
+            for_tools=False,
+        ),
+    ] = ()
+    consumer_dirs: Annotated[
+        Sequence[str],
+        Option(
+            "where skill-shadowing looks for scripts and jobs, instead of the usual places",
+            "PATH",
+            flags=("--consumer-dir",),
+            for_tools=False,
+        ),
+    ] = ()
 
 
 @dataclass(frozen=True)
@@ -76,6 +99,17 @@ class DriftFinding(Finding):
     edits: tuple[Edit, ...] = Field(default=(), exclude=True)
     diff: str | None = Field(default=None, exclude=True)
     """This finding's share of the report's diff."""
+
+    def absorbing(self, others: Sequence[Self]) -> Self:
+        whole = super().absorbing(others)
+        evidence = self.evidence
+        if lines := [str(place.line) for place in whole.related if place.line]:
+            listed = ", ".join(lines[:_OTHER_LINES_SHOWN])
+            if len(lines) > _OTHER_LINES_SHOWN:
+                listed += f" and {len(lines) - _OTHER_LINES_SHOWN:,} more"
+            evidence = f"{evidence or ''} Also on line{'s' * (len(lines) > 1)} {listed}.".lstrip()
+        edits = tuple(edit for hit in (self, *others) for edit in hit.edits)
+        return whole.model_copy(update={"evidence": evidence, "edits": edits})
 
 
 class CheckResult(Model):

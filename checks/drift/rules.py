@@ -73,6 +73,7 @@ SCOPES = Rule(
 ROUTING_SOT = Rule(
     id="routing-sot",
     severity="P2",
+    confidence="medium",
     summary="Two files' tables disagree about a source of truth or about what resolves it.",
     why="An agent follows whichever table it happened to read.",
     fix="Keep one table, and link to it from the other file.",
@@ -82,6 +83,7 @@ ROUTING_SOT = Rule(
 TYPOS = Rule(
     id="typos",
     severity="P3",
+    confidence="medium",
     summary="Prose or YAML matches one of the project's typo patterns, or doubles a word.",
     why="""Slips from pasting and bulk edits tend to come back. Code, link destinations, samples
     and changelogs are not searched. `drift.patterns` replaces the search for doubled words.""",
@@ -114,6 +116,8 @@ AGENT_IDENTITY = Rule(
 MEMORY_GATE = Rule(
     id="memory-gate",
     severity="P2",
+    confidence="medium",
+    personal=True,
     summary="An auto-memory note states a rule that no rule file holds.",
     why="""Memory stays on one machine and is read only when it seems relevant, so a rule kept there
     binds nobody reliably. A rule file covers the note by citing its name, or by holding most of
@@ -125,6 +129,7 @@ MEMORY_GATE = Rule(
 CONFIG_DRIVEN = Rule(
     id="config-driven",
     severity="P2",
+    confidence="medium",
     summary="A shared skill holds an id, query, home directory or address of one installation.",
     why="""The skill fails for everyone else, and may reveal something private. Placeholders, and
     lines or sections marked as examples, are left alone.""",
@@ -135,6 +140,7 @@ CONFIG_DRIVEN = Rule(
 SKILL_SHADOWING = Rule(
     id="skill-shadowing",
     severity="P1",
+    personal=True,
     summary="A user-level skill overrides this repository's, or carries one into every project.",
     why="""Of two skills with one name the client loads the user's, so edits to the project's have
     no effect. Scripts and jobs that rely on the user-level path are listed too. It never gates,

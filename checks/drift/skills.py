@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from checks.core.errors import NotApplicable
 from checks.drift.fields import Fields, read_fields
-from checks.drift.outcomes import NotApplicable
 from checks.drift.project import Project
 
 SKILL_FILE = "SKILL.md"

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checks.core.config.drift import Upstream
-from checks.core.errors import Unreadable
+from checks.core.errors import NotApplicable, Unreadable
 from checks.core.text import excerpt
 from checks.drift.licences import is_licence_file
-from checks.drift.outcomes import NotApplicable
 from checks.drift.project import MAX_TEXT_BYTES, ROOT_DOCS, Project
 from checks.sources.files import decode
 from checks.sources.git import Git

@@ -1,4 +1,4 @@
-"""The folder audit: resolves the scope, runs the mode's checks and decides what gates."""
+"""The folder audit: resolves the scope and runs the mode's checks."""
 
 from collections.abc import Sequence
 
@@ -44,9 +44,10 @@ def is_adopted(repository: Repository) -> bool:
 def audit_folders(
     repository: Repository, options: FoldersOptions, config: FoldersConfig | None = None
 ) -> CitationsReport:
-    """A `FoldersReport`, unless only citations are asked for. Raises `Refusal`.
+    """Reports on the indexed context folders and the architecture record at the root.
 
-    `config` stands in for the repository's own, for a template that has none.
+    Returns a `FoldersReport`, unless only citations are asked for. `config` stands in for the
+    repository's own, for a template that has none. Raises `Refusal` without git or a folder.
     """
     config = config or repository.config.folders
     scope = resolve_scope(repository, config.base, options.folders)
@@ -116,7 +117,7 @@ def _full_report(
         index_drift=content.index_drift,
         architecture=record,
         checkpoints=AllCheckpoints(**dict(_CHECKPOINTS), narration=content.vocabulary),
-        findings=_gated(findings) if options.mode == "gate" else findings,
+        findings=_raised(findings) if options.mode == "gate" else findings,
         not_measured=gaps,
     )
 
@@ -134,6 +135,7 @@ def _headline(cited: CitationsReport, content: Content, record: Architecture | N
     return ", ".join([*parts, counted(advisories, "advisory", "advisories")]) + "."
 
 
-def _gated(findings: Sequence[Finding]) -> list[Finding]:
-    raised = {"gates": True, "severity": "P1"}
+def _raised(findings: Sequence[Finding]) -> list[Finding]:
+    """The structural rules gate only from P1 up, so that raising them is all that it takes."""
+    raised = {"severity": "P1"}
     return [f.model_copy(update=raised) if f.rule in _STRUCTURAL else f for f in findings]

@@ -1,6 +1,5 @@
 """Finds every path to a context entry in the repository's files, and those that lead nowhere."""
 
-import codecs
 import os
 import posixpath
 import re
@@ -18,7 +17,7 @@ from checks.folders.markers import excuse_on
 from checks.folders.reading import exists
 from checks.folders.report import Citation, Citations
 from checks.folders.scope import Folder
-from checks.sources.files import decode, read_bytes, read_head, split_lines
+from checks.sources.files import decoded, read_bytes, read_head, split_lines, with_lf
 from checks.sources.repository import Repository
 
 _MAX_SCANNED_BYTES = 64 * 1024 * 1024
@@ -32,7 +31,6 @@ _LONGEST_PATH = 1024
 _WORD_BEFORE = re.compile(r"""[^\s"'`()<>\[\]|,]*""")
 _PATH_BEFORE = re.compile(r"[\w./@+-]*")
 _ELSEWHERE = re.compile(r"://|(?:~|\$HOME|\$\{HOME\})/")
-_WIDE_TEXT = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def scan_citations(
@@ -87,11 +85,11 @@ def text_holding(repository: Repository, file: str, wanted: str) -> str:
         if b"\0" in read_head(located, 8192):
             return ""  # A film or an archive, which nobody expects to be searched.
         raise
-    if wanted.encode() not in data and not data.startswith(_WIDE_TEXT):
+    if wanted.encode() not in data.replace(b"\0", b""):  # UTF-16 has a NUL beside each letter.
         return ""
     if not repository.contains(file):
         raise Unreadable("it leads outside the repository")
-    return decode(data if data.startswith(_WIDE_TEXT) else data.replace(b"\0", b" "))
+    return with_lf(decoded(data).text.replace("\0", " "))
 
 
 def _citation_pattern(base: str, names: Sequence[str]) -> re.Pattern[str]:

@@ -1,11 +1,12 @@
 """The options and the records of `folders`. Their keys are aitk's, and so in camel case."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from checks.core.options import Option
 from checks.core.report import Model, NotMeasured, Report
 
 Mode = Literal["default", "gate", "citations-only"]
@@ -16,10 +17,25 @@ BEYOND_CITATIONS = NotMeasured(
 )
 
 
+MODE = Option(
+    "gate also fails on missing sections and index drift",
+    switches={
+        "--gate": ("gate", "also gate on missing sections and index drift"),
+        "--citations-only": ("citations-only", "check only citations, and pass in silence"),
+    },
+)
+
+
 class FoldersOptions(Model):
-    folders: Sequence[str] | None = None
-    """Names, each of which may be a comma-separated list. None means the default names."""
-    mode: Mode = "default"
+    folders: Annotated[
+        Sequence[str] | None,
+        Option(
+            "names in .claude/ or the root; default: context, diagrams, wireframes",
+            "A,B",
+            flags=("--folder",),
+        ),
+    ] = None
+    mode: Annotated[Mode, MODE] = "default"
 
 
 class _Row(Model):
@@ -197,3 +213,4 @@ class StrippedFile(Report):
     audit: str = "folders"
     file: str
     text: str
+    data: bytes = Field(exclude=True)

@@ -26,6 +26,7 @@ RECORD_OVER_CEILING = Rule(
 MISSING_SECTION = Rule(
     id="missing-section",
     severity="P2",
+    gates=True,
     summary="A `context` entry, or a split folder as a whole, lacks Overview or Layout.",
     why="""These two headings tell a reader what the domain is and where its files are. Stubs owe
         neither. With `--gate` this is a gating P1.""",
@@ -36,6 +37,7 @@ MISSING_SECTION = Rule(
 UNLISTED_ENTRY = Rule(
     id="unlisted-entry",
     severity="P2",
+    gates=True,
     summary="No row of a folder's index links to one of its entries.",
     why="""Agents choose what to read from the index, so they never open the entry. With `--gate`
         this is a gating P1.""",
@@ -45,6 +47,7 @@ UNLISTED_ENTRY = Rule(
 DEAD_INDEX_ROW = Rule(
     id="dead-index-row",
     severity="P2",
+    gates=True,
     summary="A row of a folder's index links to a file that does not exist.",
     why="The index promises context that is gone. With `--gate` this is a gating P1.",
     fix="Correct or remove the row, or regenerate the index.",
@@ -96,6 +99,7 @@ CATALOG_TABLE = Rule(
 BARE_REFERENCE = Rule(
     id="bare-entry-reference",
     severity="P3",
+    confidence="medium",
     summary="An entry of a split folder names a sibling by its file name alone.",
     why="Only a full path is checked as a citation, so a bare name goes stale unnoticed.",
     fix="Write the path from the root.",
@@ -105,6 +109,7 @@ BARE_REFERENCE = Rule(
 PROVENANCE = Rule(
     id="provenance-marker",
     severity="P3",
+    confidence="medium",
     summary="A `context` entry names a day, a pull request or a version.",
     why="""These usually tell when something changed, which git already knows. A date that stamps a
         measurement is left alone.""",
@@ -115,6 +120,7 @@ PROVENANCE = Rule(
 NARRATION = Rule(
     id="narrated-history",
     severity="P3",
+    confidence="medium",
     summary="A bullet seems to tell how the bullet before it came to be replaced.",
     why="""A reader has to play the list through to learn what holds today. Describing a rejected
         alternative is legitimate, and reads the same to this rule.""",

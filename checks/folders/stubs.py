@@ -4,7 +4,8 @@ import re
 from itertools import dropwhile
 
 from checks.core.errors import Refusal, Unreadable
-from checks.sources.files import encoding_of, read_bytes
+from checks.folders.report import StrippedFile
+from checks.sources.files import decoded, read_bytes, with_lf
 from checks.sources.markdown import Document
 from checks.sources.repository import Repository
 
@@ -17,15 +18,23 @@ def is_stub(document: Document) -> bool:
     return any(map(_STUB_LINE.fullmatch, (document.frontmatter or "").split("\n")))
 
 
-def installed_bytes(repository: Repository) -> bytes:
+def strip_stub(repository: Repository) -> StrippedFile:
     """The file that `repository.path` names, without its stub line. Raises `Refusal`."""
+    data, file = _installed_bytes(repository), repository.display(repository.path)
+    text = with_lf(decoded(data).text)
+    return repository.conclude(
+        StrippedFile(headline=f"{file} as installed.", file=file, text=text, data=data)
+    )
+
+
+def _installed_bytes(repository: Repository) -> bytes:
     try:
         if not repository.may_quote(repository.path):
             raise Unreadable("it leads outside the repository, or is an environment file")
         data = read_bytes(repository.path)
         if not repository.path.name.endswith(".md"):
             return data
-        encoding = encoding_of(data)
+        encoding = decoded(data).codec
         text = data.decode(encoding, "surrogateescape")
         stripped = _without_stub(text)
     except (Unreadable, UnicodeError) as error:

@@ -21,7 +21,10 @@ _ROOTS = "tooling/*/seeds"
 
 
 def audit_templates(repository: Repository, folders: Sequence[str] | None) -> TemplatesReport:
-    """Raises `Refusal` for a bad list of folders. A template's own refusal is a finding."""
+    """Gates each `tooling/*/seeds` as a root of its own, on the named or the default folders.
+
+    Raises `Refusal` for a bad list of folders. A template's own refusal is a finding.
+    """
     base = repository.config.folders.base
     options = FoldersOptions(folders=None if folders is None else parse_names(folders), mode="gate")
     roots = sorted(
@@ -81,7 +84,9 @@ def _audit(
 
 
 def _rerooted(finding: Finding, root: str) -> Finding:
-    return finding.model_copy(update={"path": f"{root}/{finding.path}", "fingerprint": ""})
+    return finding.model_copy(
+        update={"path": f"{root}/{finding.path}", "fingerprint": "", "fault": ""}
+    )
 
 
 def _outcome_findings(template: Template) -> Iterator[Finding]:

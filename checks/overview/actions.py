@@ -1,13 +1,11 @@
 """Chooses the few things most worth doing."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
-from checks.core.text import counted
-from checks.cost.report import Lever
 from checks.overview.report import Action, OverviewFinding
+from checks.registry import audit_named
 
 MAX_ACTIONS = 5
-MIN_SAVING_TOKENS = 1_000
 
 _Group = list[OverviewFinding]
 _GROUPINGS: tuple[Callable[[OverviewFinding], Hashable], ...] = (
@@ -17,13 +15,13 @@ _GROUPINGS: tuple[Callable[[OverviewFinding], Hashable], ...] = (
 )
 
 
-def top_actions(findings: Sequence[OverviewFinding], levers: Sequence[Lever]) -> list[Action]:
+def top_actions(findings: Sequence[OverviewFinding], savings: Sequence[Action]) -> list[Action]:
     """What gates, then what is new or fails to load, then savings, then tidying, then style."""
     advice = _grouped([found for found in findings if not found.gates], _GROUPINGS[-1])
     urgent = [_action(group) for group in advice if _is_urgent(group[0])]
     tidying = [_action(group) for group in advice if not _is_urgent(group[0])]
-    tidying.sort(key=lambda action: action.audit == "markdown")
-    worthwhile = [*urgent, *_savings(levers)]
+    tidying.sort(key=lambda action: audit_named(action.audit).advice == "style")
+    worthwhile = [*urgent, *savings]
     gating = _gating([found for found in findings if found.gates], len(worthwhile))
     return [*map(_action, gating), *worthwhile, *tidying][:MAX_ACTIONS]
 
@@ -57,7 +55,7 @@ def _weight(group: _Group) -> tuple[bool, str, int, int]:
 
 
 def _is_urgent(found: OverviewFinding) -> bool:
-    is_about_loading = found.audit in ("cost", "mcp")
+    is_about_loading = audit_named(found.audit).advice == "loading"
     return bool(found.new) or found.severity <= ("P2" if is_about_loading else "P1")
 
 
@@ -66,18 +64,6 @@ def _tokens(group: _Group) -> int:
 
 
 def _action(group: _Group) -> Action:
-    shared = {"audit", "rule", "severity", "gates", "new", "path", "line", "message"}
-    return Action(
-        **{key: getattr(group[0], key) for key in (*shared, "evidence", "fix")},
-        similar=len(group) - 1,
-        tokens=_tokens(group) or None,
+    return Action.model_validate(
+        dict(group[0], similar=len(group) - 1, tokens=_tokens(group) or None)
     )
-
-
-def _savings(levers: Sequence[Lever]) -> Iterator[Action]:
-    """Of what every session carries. The rest is paid only when it is read."""
-    for lever in levers:
-        if lever.shape != "conditional" and lever.gain and lever.gain >= MIN_SAVING_TOKENS:
-            carried = counted(lever.current or 0, "token")
-            message = f"Every session carries {carried} of {lever.lever}."
-            yield Action(audit="cost", message=message, fix=lever.fix, tokens=lever.gain)

@@ -33,14 +33,13 @@ class Entry(Model):
     audit: str
     rule: str
     path: str
+    target: str | None = None
     fingerprint: str
 
     @classmethod
     def of(cls, finding: OverviewFinding) -> "Entry":
-        path = safe_line(finding.path)
-        return cls(
-            audit=finding.audit, rule=finding.rule, path=path, fingerprint=finding.fingerprint
-        )
+        target = finding.target and safe_line(finding.target)
+        return cls.model_validate(dict(finding, path=safe_line(finding.path), target=target))
 
 
 def read_baseline(repository: Repository) -> list[Entry] | None:
@@ -79,10 +78,11 @@ def split_by_baseline(
     recorded one takes its fingerprint. Where a base tells them apart, the old one is hidden.
     """
     accepted = {entry.fingerprint for entry in recorded or ()}
-    room = Counter(_likeness(found) for found in findings if found.fingerprint in accepted)
+    held = {found.fault for found in findings if accepted & _fingerprints(found)}
+    room = Counter(_likeness(found) for found in findings if found.fault in held)
     shown: list[OverviewFinding] = []
     hidden: list[OverviewFinding] = []
-    for found in sorted(findings, key=lambda f: (bool(f.new), f.fingerprint not in accepted)):
+    for found in sorted(findings, key=lambda f: (bool(f.new), f.fault not in held)):
         room[_likeness(found)] -= 1
         (hidden if room[_likeness(found)] >= 0 else shown).append(found)
     return shown, hidden
@@ -97,9 +97,8 @@ def baseline_use(
 ) -> BaselineUse | None:
     if recorded is None:
         return None
-    present = {finding.fingerprint for finding in findings}
-    # Standards look only at changed files, so their silence proves nothing.
-    sought = (e for e in recorded if e.audit not in unsure and e.audit != "standards")
+    present = set[str]().union(*map(_fingerprints, findings))
+    sought = (entry for entry in recorded if entry.audit not in unsure)
     return BaselineUse(
         path=BASELINE_FILE,
         recorded=len(recorded),
@@ -109,6 +108,10 @@ def baseline_use(
     )
 
 
+def _fingerprints(finding: OverviewFinding) -> set[str]:
+    return {finding.fingerprint, *finding.other_fingerprints}
+
+
 def _likeness(finding: OverviewFinding) -> tuple[object, ...]:
     return finding.rule, finding.gates, finding.path, finding.target, finding.message
 
@@ -116,7 +119,10 @@ def _likeness(finding: OverviewFinding) -> tuple[object, ...]:
 def _write(repository: Repository, entries: Iterable[Entry]) -> None:
     """Sorted, with one entry a line, so that diffs are small."""
     ordered = sorted(entries, key=lambda entry: (entry.path, entry.rule, entry.fingerprint))
-    rows = ",".join(f"\n    {json.dumps(row.model_dump(), ensure_ascii=False)}" for row in ordered)
+    rows = ",".join(
+        f"\n    {json.dumps(row.model_dump(exclude_none=True), ensure_ascii=False)}"
+        for row in ordered
+    )
     text = f'{{\n  "version": {VERSION},\n  "findings": [{rows}\n  ]\n}}\n'
     try:
         replace_file(repository.root / BASELINE_FILE, text.encode())
@@ -142,5 +148,5 @@ def _entry(row: Any, number: int) -> Entry:
     try:
         return Entry.model_validate(row)
     except ValidationError as error:
-        keys = ", ".join(Entry.model_fields)
+        keys = ", ".join(key for key, field in Entry.model_fields.items() if field.is_required())
         raise Unreadable(f"finding {number} should be an object with {keys} as text") from error

@@ -1,19 +1,20 @@
 """Audits the merge base as it audits the working tree, and reports the difference."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
+from checks.core.audit import Plan
 from checks.core.errors import Refusal
+from checks.core.policy import merged
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
 from checks.overview.budget import own_tokens
 from checks.overview.checkout import checked_out
 from checks.overview.comparison import file_changes, find_renames, mark_new
-from checks.overview.duplicates import once_each
 from checks.overview.own import OwnFiles
 from checks.overview.report import Change, OverviewFinding
-from checks.overview.runner import Plan, run_parts
+from checks.overview.runner import run_audits
 from checks.sources.changes import merge_base
 from checks.sources.git import Git
 from checks.sources.repository import Repository
@@ -47,24 +48,31 @@ def resolve_base(repository: Repository, ref: str) -> Base:
 
 
 def compare(
-    repository: Repository, base: Base, tokens: Counter[str], findings: Sequence[OverviewFinding]
+    repository: Repository,
+    base: Base,
+    tokens: Counter[str],
+    findings: Sequence[OverviewFinding],
+    unsure: Container[str],
 ) -> Comparison:
-    """Raises `Refusal` if the base is unreadable, or too incomplete to judge a growth budget."""
+    """What differs from the base. Nothing that an `unsure` audit once found counts as fixed.
+
+    Raises `Refusal` if the base is unreadable, or too incomplete to judge a growth budget.
+    """
     repository.progress("Reading the merge base", 0, None)
     with checked_out(repository, base.git, base.commit) as checkout:
         then = Repository(checkout.root, repository.environment, repository.progress)
         # One configuration for both sides, so that a difference comes from the files.
         then.config = repository.config
         own = OwnFiles(then)
-        parts = run_parts(Plan(own, every_file=OwnFiles(then, as_uncommitted=True)))
+        runs = run_audits(Plan(own, repo_only=True, every_file=OwnFiles(then, as_uncommitted=True)))
         before = own_tokens(own)
         renames = find_renames(repository, then, base.git, base.commit)
-        earlier = [finding for part in parts for finding in part.findings]
+        earlier = [finding for run in runs for finding in run.findings]
         marked, gone = mark_new(repository, findings, then, earlier, renames)
     gaps = [
-        NotMeasured(what=f"{part.audit} at the merge base", reason=part.summary)
-        for part in parts
-        if part.failed
+        NotMeasured(what=f"{run.audit.name} at the merge base", reason=run.summary)
+        for run in runs
+        if run.failed
     ]
     if checkout.absent:
         what = f"{counted(len(checkout.absent), 'file')} at the merge base"
@@ -77,8 +85,7 @@ def compare(
         after=tokens.total(),
         growth=tokens.total() - before.total() if is_known else None,
         files=file_changes(before, tokens, renames) if is_known else (),
-        # Standards covered every file then, and only the changed ones now.
-        fixed_findings=len(once_each(found for found in gone if found.audit != "standards")),
+        fixed_findings=len(merged((found for found in gone if found.audit not in unsure), "fault")),
     )
     return Comparison(change, marked, gaps)
 

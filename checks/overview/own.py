@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from checks.core.conclusion import is_outside
 from checks.core.environment import Environment
+from checks.core.policy import is_outside
 from checks.sources.git import Git
 from checks.sources.listing import Listing
 from checks.sources.markdown import Document
@@ -21,6 +21,7 @@ class OwnFiles(Repository):
         nowhere = Path(whole.root.anchor, "nonexistent", "home")
         super().__init__(whole.root, Environment(whole.root, nowhere), whole.progress, as_root=True)
         self.config = whole.config
+        self.misread = whole.misread
         self._whole = whole
         self._git = whole.git
         if as_uncommitted and whole.git:

@@ -1,21 +1,45 @@
-"""The record of `ctxscope check`."""
+"""The options and the record of `ctxscope check`."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal, Self
 
+from pydantic import ConfigDict, Field
+
+from checks.core.config import BASELINE_FILE
+from checks.core.options import Option
 from checks.core.report import Finding, Model, Report
 from checks.core.rules import Severity
 
 BaselineMode = Literal["read", "write", "ignore"]
-Status = Literal["clean", "findings", "not_applicable", "error"]
+Status = Literal["clean", "findings", "partial", "not_applicable", "error"]
+
+
+_BASELINE = Option(
+    "what to do with the baseline",
+    switches={
+        "--write-baseline": ("write", f"accept today's findings in {BASELINE_FILE}"),
+        "--no-baseline": ("ignore", "show what the baseline hides"),
+    },
+    for_tools=False,
+)
 
 
 class OverviewOptions(Model):
-    base: str | None = None
-    only_new: bool = False
-    repo_only: bool = False
+    base: Annotated[
+        str | None, Option("a git ref: report growth and new findings since its merge base", "REF")
+    ] = None
+    only_new: Annotated[bool, Option("with --base, gate only on new findings", for_tools=False)] = (
+        False
+    )
+    repo_only: Annotated[bool, Option("leave out your home, sessions and ignored files")] = False
     """A `base`, and writing the baseline, imply it."""
-    baseline: BaselineMode = "read"
+    baseline: Annotated[BaselineMode, _BASELINE] = "read"
+
+
+class _Excerpt(Model):
+    """A row that takes the keys it needs from a wider row of one of the audits."""
+
+    model_config = ConfigDict(extra="ignore", from_attributes=True)
 
 
 class OverviewFinding(Finding):
@@ -24,9 +48,22 @@ class OverviewFinding(Finding):
     """The other audits that found the same fault."""
     new: bool | None = None
     """Whether the merge base lacks it. None without a base."""
+    other_fingerprints: Sequence[str] = Field(default=(), exclude=True)
+    """Those of the other audits' findings. A baseline may hold any one of them."""
+
+    @classmethod
+    def made_by(cls, audit: str, finding: Finding) -> Self:
+        return cls(audit=audit, **{key: getattr(finding, key) for key in Finding.model_fields})
+
+    def absorbing(self, others: Sequence[Self]) -> Self:
+        update = {
+            "also_seen_by": [other.audit for other in others],
+            "other_fingerprints": [other.fingerprint for other in others],
+        }
+        return super().absorbing(others).model_copy(update=update)
 
 
-class Action(Model):
+class Action(_Excerpt):
     """One thing worth doing: the findings of one rule, or a saving."""
 
     audit: str
@@ -52,6 +89,8 @@ class AuditLine(Model):
     advisory: int = 0
     baselined: int = 0
     not_measured: int = 0
+    left_out: Sequence[str] = ()
+    """The checks that only the audit's own command runs. Without findings, it is `partial`."""
     command: str
 
 
@@ -92,7 +131,7 @@ class BaselineUse(Model):
     written: bool = False
 
 
-class ResidentRow(Model):
+class ResidentRow(_Excerpt):
     kind: str
     scope: str
     path: str
@@ -100,7 +139,7 @@ class ResidentRow(Model):
     tokens: int
 
 
-class ServerRow(Model):
+class ServerRow(_Excerpt):
     name: str
     scope: str
     state: str
@@ -109,7 +148,7 @@ class ServerRow(Model):
     if_resident_tokens: int | None = None
 
 
-class RereadRow(Model):
+class RereadRow(_Excerpt):
     path: str
     opens: int
     sessions: int
@@ -142,6 +181,14 @@ class OverviewReport(Report):
     reread: Sequence[RereadRow] = ()
     counter: str | None = None
     client_version: str | None = None
+
+    def audit_of(self, finding: OverviewFinding) -> str:
+        return finding.audit
+
+    @property
+    def has_all_audits(self) -> bool:
+        """False where one audit's report has been put into this shape for a format."""
+        return self.audit not in (line.audit for line in self.audits)
 
     @property
     def failed_audits(self) -> list[AuditLine]:

@@ -1,88 +1,96 @@
 """The words and counts that lead the overview."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
-from checks.core.report import NotMeasured
+from checks.core.audit import Part
+from checks.core.report import NotMeasured, Report
 from checks.core.text import counted
-from checks.cost.report import Lever
 from checks.overview.actions import top_actions
 from checks.overview.own import OwnFiles
-from checks.overview.report import AuditLine, OverviewFinding, OverviewReport, Status
-from checks.overview.runner import Part
-from checks.sources.repository import Repository
-
-_PROSE_KEYS = frozenset({"evidence", "fix", "message", "reason", "summary", "what"})
+from checks.overview.report import (
+    Action,
+    AuditLine,
+    KindTotal,
+    OverviewFinding,
+    OverviewReport,
+    ResidentRow,
+    Status,
+)
+from checks.overview.runner import Run
+from checks.registry import audit_named
 
 
 def audit_lines(
-    parts: Sequence[Part], shown: Sequence[OverviewFinding], hidden: Sequence[OverviewFinding]
+    runs: Sequence[Run], shown: Sequence[OverviewFinding], hidden: Sequence[OverviewFinding]
 ) -> list[AuditLine]:
     """Those that ran come first. A fault counts on the line of each audit that saw it."""
-    lines = [_line(part, shown, hidden) for part in parts]
+    lines = [_line(run, shown, hidden) for run in runs]
     return sorted(lines, key=lambda line: line.status == "not_applicable")
 
 
-def gaps_of(parts: Sequence[Part], own: OwnFiles, repo_only: bool) -> list[NotMeasured]:
+def gaps_of(runs: Sequence[Run], own: OwnFiles, repo_only: bool) -> list[NotMeasured]:
     failures = [
-        NotMeasured(what=part.audit, reason=part.summary)
-        for part in parts
-        if part.failed and part.report is None
+        NotMeasured(what=run.audit.name, reason=run.summary)
+        for run in runs
+        if run.failed and run.part is None
     ]
     gaps: dict[NotMeasured, NotMeasured] = {}
-    for part in parts:
-        for gap in part.report.not_measured if part.report else ():
+    for run in runs:
+        for gap in run.part.report.not_measured if run.part else ():
             if not (repo_only and own.is_personal(gap.what)):
-                gaps.setdefault(gap, gap.model_copy(update={"what": f"{part.audit}: {gap.what}"}))
+                named = NotMeasured(what=f"{run.audit.name}: {gap.what}", reason=gap.reason)
+                gaps.setdefault(gap, named)
     return [*failures, *gaps.values()]
 
 
-def summed_up(report: OverviewReport, levers: Sequence[Lever]) -> OverviewReport:
-    new = sum(bool(finding.new) for finding in report.findings if finding.audit != "check")
+def summed_up(report: OverviewReport, runs: Sequence[Run]) -> OverviewReport:
+    new = sum(bool(finding.new) for finding in report.findings if finding.audit != report.audit)
+    savings = [Action(audit=r.audit.name, **at) for r in runs if r.part for at in r.part.savings]
     return report.model_copy(
         update={
             "headline": f"{_size(report)} {_verdict(report)}",
-            "actions": top_actions(report.findings, levers),
+            "resident_by_kind": _by_kind(report.resident),
+            "actions": top_actions(report.findings, savings),
             "change": report.change and report.change.model_copy(update={"new_findings": new}),
         }
     )
 
 
-def without_machine_paths(report: OverviewReport, repository: Repository) -> OverviewReport:
-    """An error from git, or an import that leads upwards, can spell out where the clone lies."""
-    above = enumerate(repository.root.parents[:-2], 1)  # `/` and `/home` give nothing away.
-    places = {parent: "/".join([".."] * depth) for depth, parent in above}
-    places |= {repository.environment.home: "~", repository.root: "."}
-    names = {path.as_posix(): name for path, name in places.items() if path.name}
-    if not names:
-        return report
-    longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![\w./~-])(?:{longest_first})(?![\w-]|\.\w)")
+def as_overview(report: Report) -> OverviewReport:
+    """One audit's report as an overview of that audit alone, which every format can show."""
+    run = Run(audit_named(report.audit), report.headline, Part(report))
+    common = {key: getattr(report, key) for key in Report.model_fields}
+    common |= {"findings": (findings := run.findings), "audits": [_line(run, findings, ())]}
+    return OverviewReport(**common, actions=top_actions(findings, ()))
 
-    def cleaned(row: Any) -> Any:
-        texts = ((key, text) for key, text in row if key in _PROSE_KEYS and text)
-        return row.model_copy(update={k: pattern.sub(lambda at: names[at[0]], t) for k, t in texts})
 
-    lists = ("findings", "not_measured", "actions", "audits")
-    return report.model_copy(update={k: list(map(cleaned, getattr(report, k))) for k in lists})
+def _by_kind(rows: Sequence[ResidentRow]) -> list[KindTotal]:
+    counts, tokens = Counter(row.kind for row in rows), Counter[str]()
+    for row in rows:
+        tokens[row.kind] += row.tokens
+    return [KindTotal(kind=kind, count=counts[kind], tokens=n) for kind, n in tokens.most_common()]
 
 
 def _line(
-    part: Part, shown: Sequence[OverviewFinding], hidden: Sequence[OverviewFinding]
+    run: Run, shown: Sequence[OverviewFinding], hidden: Sequence[OverviewFinding]
 ) -> AuditLine:
-    seen = [fault for fault in shown if part.audit in (fault.audit, *fault.also_seen_by)]
+    name, part = run.audit.name, run.part
+    seen = [fault for fault in shown if name in (fault.audit, *fault.also_seen_by)]
     gating = sum(fault.gates for fault in seen)
-    result: Status = "not_applicable" if part.report is None else "findings" if seen else "clean"
+    status: Status = "not_applicable"
+    if part:
+        status = "findings" if seen else "partial" if part.left_out else "clean"
     return AuditLine(
-        audit=part.audit,
-        status="error" if part.failed else result,
-        summary=part.summary,
+        audit=name,
+        status="error" if run.failed else status,
+        summary=run.summary,
         gating=gating,
         advisory=len(seen) - gating,
-        baselined=sum(part.audit in (fault.audit, *fault.also_seen_by) for fault in hidden),
-        not_measured=len(part.report.not_measured) if part.report else 0,
-        command=f"ctxscope {part.audit}",
+        baselined=sum(name in (fault.audit, *fault.also_seen_by) for fault in hidden),
+        not_measured=len(part.report.not_measured) if part else 0,
+        left_out=part.left_out if part else (),
+        command=f"ctxscope {name}",
     )
 
 

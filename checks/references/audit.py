@@ -3,8 +3,8 @@
 import os
 from collections import Counter
 
-from checks.core.conclusion import is_outside
 from checks.core.errors import Refusal
+from checks.core.policy import is_outside
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
 from checks.references.documents import Documents
@@ -17,7 +17,10 @@ from checks.sources.repository import Repository
 
 
 def audit_references(repository: Repository, options: ReferencesOptions) -> ReferencesReport:
-    """Raises `Refusal` for a path that is absent, outside the repository or no document."""
+    """Reports the paths, links, imports, commands and skills in documents that lead nowhere.
+
+    Raises `Refusal` for a path that is absent, outside the repository or no document.
+    """
     documents = _chosen(repository, options)
     checked = check_references(repository, documents)
     if not documents:
@@ -35,7 +38,7 @@ def audit_references(repository: Repository, options: ReferencesOptions) -> Refe
         )
     )
     rules = Counter(finding.rule for finding in report.findings)
-    stale = Counter(finding.path for finding in report.findings if finding.gates)
+    stale = Counter(finding.path for finding in report.findings if finding.is_stale)
     report = report.model_copy(
         update={
             "stale": stale.total(),

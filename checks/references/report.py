@@ -1,26 +1,31 @@
 """The options and record of the references audit."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
+from checks.core.options import Option
 from checks.core.report import Finding, Model, Report
 
 Kind = Literal["link", "import", "path", "command"]
 
 
 class ReferencesOptions(Model):
-    paths: Sequence[str] = ()
-    """Files and directories, absolute or relative to the root, that narrow the documents read."""
-    all: bool = False
-    """Read all Markdown, and not only what agents read."""
-    strict: bool = False
-    """List the mentions that resolve nowhere but lack proof, as advisory findings."""
+    paths: Annotated[
+        Sequence[str], Option("read only these files and directories", "PATH", flags=("paths",))
+    ] = ()
+    """From Python, they are absolute or relative to the root."""
+    all: Annotated[bool, Option("read all Markdown, not only what agents read")] = False
+    strict: Annotated[bool, Option("also list unresolved mentions that lack proof")] = False
 
 
 class ReferenceFinding(Finding):
     kind: Kind
     moved_to: str | None = None
     """From the root: the one existing file that git saw the target renamed to."""
+
+    @property
+    def is_stale(self) -> bool:
+        return self.severity <= "P1"
 
 
 class DocumentCount(Model):

@@ -131,6 +131,7 @@ MISSING_SCRIPT = Rule(
 UNVERIFIED_REFERENCE = Rule(
     id="unverified-reference",
     severity="P3",
+    confidence="low",
     summary="A mention resolves nowhere, but nothing proves that it should.",
     why="""
         Most are examples, files made at run time, or paths in another project. They are always

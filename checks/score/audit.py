@@ -29,7 +29,10 @@ def is_adopted(repository: Repository) -> bool:
 
 
 def audit_score(repository: Repository, options: ScoreOptions) -> ScoreReport:
-    """Raises `Refusal` for a file that is absent, unreadable or past the limits of YAML."""
+    """Validates and scores the CONTEXT.yaml that `repository.path` names or holds.
+
+    Raises `Refusal` for a file that is absent, unreadable or past the limits of YAML.
+    """
     from checks.score.verdict import judge
 
     file = repository.display(_locate(repository, options))

@@ -5,16 +5,25 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from checks.core.options import Option
 from checks.core.report import Model, Report
 
 DEFAULT_THRESHOLD = 80
 
-Threshold = Annotated[int, Field(ge=0, le=100)]
 Status = Literal["pass", "warn", "fail"]
 
 
 class ScoreOptions(Model):
-    threshold: Threshold = DEFAULT_THRESHOLD
+    # The spelling with one dash is ktext's, so that its users' scripts keep working.
+    threshold: Annotated[
+        int,
+        Field(ge=0, le=100),
+        Option(
+            "the lowest passing score, a whole number from 0 to 100",
+            "N",
+            flags=("--threshold", "-threshold"),
+        ),
+    ] = DEFAULT_THRESHOLD
     search_upward: bool = True
     """Whether a directory without the file stands for the nearest one above it that has it."""
 

@@ -1,1 +1,30 @@
 """What past sessions really pulled into context."""
+
+from checks.core.audit import Audit, Lazy, Part, Plan
+from checks.core.errors import NotApplicable
+
+_REREAD_ROWS = 10
+
+
+def _in_overview(plan: Plan) -> Part:
+    from checks.clients.claude.transcripts import project_sessions
+
+    if plan.repo_only:
+        raise NotApplicable("Sessions are not in the repository.")
+    index = project_sessions(plan.repository)
+    if not index.sessions and not index.not_measured:
+        raise NotApplicable("No past session is on this machine.")
+    report = AUDIT.run(plan.repository, AUDIT.options())
+    reread = [file for file in report.files if file.opens > 1]
+    return Part(report, figures={"reread": reread[:_REREAD_ROWS]})
+
+
+AUDIT = Audit(
+    name="sessions",
+    summary="what past sessions pulled into context",
+    options=Lazy("checks.sessions.report:SessionOptions"),
+    report=Lazy("checks.sessions.report:SessionsReport"),
+    run=Lazy("checks.sessions.audit:audit_sessions"),
+    rules_in=Lazy("checks.sessions.rules"),
+    in_overview=_in_overview,
+)

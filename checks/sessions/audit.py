@@ -44,7 +44,10 @@ _Row = TypeVar("_Row", ToolRow, ServerRow, CommandRow, ReadRow, InjectedRow, Sou
 
 
 def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsReport:
-    """Raises `Refusal` for a date or a model that cannot be read."""
+    """Reports what this machine's past sessions of the repository pulled into context.
+
+    Raises `Refusal` for a date or a model that cannot be read.
+    """
     since = parse_time((options.since or "").strip())
     if options.since and since is None:
         raise Refusal(f"'{excerpt(options.since)}' is not a date. Give one such as 2026-03-31.")

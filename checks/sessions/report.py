@@ -1,10 +1,11 @@
 """The options and the record of the sessions audit."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
+from checks.core.options import Option
 from checks.core.report import Model, Report
 
 DEFAULT_SESSIONS = 50
@@ -20,10 +21,12 @@ VERDICT_MEANINGS: dict[Verdict, str] = {
 
 
 class SessionOptions(Model):
-    sessions: PositiveInt | None = None
-    """The newest to read. Without it: all since `since`, else `DEFAULT_SESSIONS`."""
-    since: str | None = None
-    model: str | None = None
+    sessions: Annotated[
+        PositiveInt | None,
+        Option(f"read the newest N; default: {DEFAULT_SESSIONS}, or all since a date", "N"),
+    ] = None
+    since: Annotated[str | None, Option("only those active on or after this date", "DATE")] = None
+    model: Annotated[str | None, Option("whose vocabulary to count in")] = None
 
 
 class Window(Model):

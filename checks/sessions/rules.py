@@ -5,6 +5,7 @@ from checks.core.rules import Rule
 REREAD_LARGE_FILE = Rule(
     id="reread-large-file",
     severity="P3",
+    personal=True,
     summary="A large file is read again in session after session.",
     why="""Each reading stays in context until the session ends or is compacted, so every later
     request pays for it. A generated file is left alone, and so is one read in only one or two
@@ -17,6 +18,7 @@ REREAD_LARGE_FILE = Rule(
 REREAD_SMALL_FILE = Rule(
     id="reread-small-file",
     severity="P3",
+    personal=True,
     summary="A small file is looked up in session after session.",
     why="""Each look-up takes a request of its own, which carries the whole conversation, to learn
     something that one line could state. A file that those sessions also edit is left alone.""",
@@ -29,6 +31,7 @@ REREAD_SMALL_FILE = Rule(
 UNUSED_EXTENSION = Rule(
     id="unused-extension",
     severity="P3",
+    personal=True,
     summary="A skill, agent or server is sent with every request and was never used.",
     why="""Its description or its tools take room in every session. It is reported only after ten
     sessions that called tools while it was on offer, and only from 100 tokens. The evidence is
@@ -42,6 +45,7 @@ UNUSED_EXTENSION = Rule(
 LOAD_MAP_MISMATCH = Rule(
     id="load-map-mismatch",
     severity="P3",
+    personal=True,
     summary="The newest session loaded a file differently from what ctxscope predicts.",
     why="""Claude Code changes often, and flags or variables change it too. ctxscope models one
     release, so where a transcript disagrees and the files have not changed since, the report

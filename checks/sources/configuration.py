@@ -1,14 +1,15 @@
 """Loads `.ctxscope.yaml`, refusing what it does not understand by line."""
 
+from collections.abc import Iterator
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from checks.core.catalogue import rules_by_id
 from checks.core.config import CONFIG_FILE, Config
 from checks.core.errors import Refusal, Unreadable, did_you_mean
 from checks.core.text import excerpt
+from checks.registry import AUDITS, rules_by_id
 from checks.sources.yaml import Node, parse_yaml
 
 
@@ -22,7 +23,8 @@ def parse_config(text: str) -> Config:
         config = Config.model_validate({} if root.kind == "null" else _without_nulls(root.plain()))
     except ValidationError as error:
         raise Refusal(" ".join(_described(found, root) for found in error.errors()[:5])) from error
-    _check_rule_names(config, root)
+    for location, problem in _unusable_names(config):
+        raise Refusal(f"{CONFIG_FILE}:{root.line_of(*location)}: {problem}")
     return config
 
 
@@ -64,12 +66,23 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
     return annotation if is_model else None
 
 
-def _check_rule_names(config: Config, root: Node) -> None:
-    lists: dict[tuple[str, ...], list[str]] = {("rules",): config.ignore.rules}
-    lists |= {("per_path", glob): rules for glob, rules in config.ignore.per_path.items()}
-    for location, names in lists.items():
-        for index, name in enumerate(names):
-            if name not in rules_by_id():
-                place = f"{CONFIG_FILE}:{root.line_of('ignore', *location, index)}"
-                nearest = did_you_mean(name, rules_by_id())
-                raise Refusal(f"{place}: unknown rule '{excerpt(name)}'.{nearest}")
+def _unusable_names(config: Config) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    """The place of each name of a rule or audit that cannot stand there, and why."""
+    ignore = config.ignore
+    named: dict[tuple[str | int, ...], str | None] = {
+        **{("rules", n): name for n, name in enumerate(ignore.rules)},
+        **{("targets", n, "rule"): entry.rule for n, entry in enumerate(ignore.targets)},
+    }
+    for glob, names in ignore.per_path.items():
+        named |= {("per_path", glob, n): name for n, name in enumerate(names)}
+    for location, name in named.items():
+        if name is not None and name not in rules_by_id():
+            nearest = did_you_mean(name, rules_by_id())
+            yield ("ignore", *location), f"unknown rule '{excerpt(name)}'.{nearest}"
+    for name, gates in config.gate.items():
+        rule = rules_by_id().get(name)
+        if rule is None and name not in AUDITS:
+            nearest = did_you_mean(name, [*AUDITS, *rules_by_id()])
+            yield ("gate", name), f"unknown rule or audit '{excerpt(name)}'.{nearest}"
+        elif rule and gates and (rule.personal or rule.confidence == "low"):
+            yield ("gate", name), f"'{name}' cannot gate: the repository's files do not prove it."

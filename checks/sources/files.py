@@ -1,21 +1,20 @@
 """Reads one file, without hanging on a pipe or trusting its size or encoding."""
 
-import codecs
 import os
 import stat
 from pathlib import Path
+from typing import NamedTuple
+
+import webencodings
 
 from checks.core.errors import Unreadable
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_BINARY_TEST_BYTES = 8_000
+LOST = "\ufffd"
+"""What stands in a text for each byte that was not valid UTF-8."""
+
+_BINARY_TEST_CHARS = 8_000
 """As in git. A stray NUL further on does not make a long text binary."""
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -44,27 +43,36 @@ def read_head(path: Path | str, size: int) -> bytes:
         raise Unreadable("not a valid path") from error
 
 
-def encoding_of(data: bytes) -> str:
-    """The codec that reads these bytes. Raises `Unreadable` for binary data."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    if b"\0" in data[:_BINARY_TEST_BYTES]:
-        raise Unreadable("binary, or UTF-16 without a byte order mark")
-    if data.isascii():
-        return "utf-8"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        # A few stray bytes among valid UTF-8 are damage; only stray bytes mean a legacy encoding.
-        if data.decode("utf-8", "ignore").isascii():
-            return "cp1252"
-    return "utf-8"
+class Decoded(NamedTuple):
+    text: str
+    """Without a byte order mark, and with its line ends as they were."""
+    codec: str
+    lost_line: int | None
+    """The first line that lost a character, as a file in a legacy encoding does."""
+
+    @property
+    def is_binary(self) -> bool:
+        return "\0" in self.text[:_BINARY_TEST_CHARS]
+
+    def as_text(self) -> str:
+        """The text with LF line ends. Raises `Unreadable` for binary data."""
+        if self.is_binary:
+            raise Unreadable("binary, or neither UTF-8 nor UTF-16 with a byte order mark")
+        return with_lf(self.text)
+
+
+def decoded(data: bytes) -> Decoded:
+    """Reads UTF-8, or UTF-16 after a byte order mark. No other encoding is guessed at."""
+    text, encoding = webencodings.decode(data, "utf-8")
+    # A valid file may hold the replacement character itself.
+    is_damaged = LOST in text and text.count(LOST) > data.count(LOST.encode(encoding.name))
+    lost_line = text.count("\n", 0, text.index(LOST)) + 1 if is_damaged else None
+    return Decoded(text, encoding.name, lost_line)
 
 
 def decode(data: bytes) -> str:
-    """Text as its author meant it: no byte order mark, and LF line ends. Raises `Unreadable`."""
-    return with_lf(data.decode(encoding_of(data), "replace").removeprefix("\ufeff"))
+    """A file's text with LF line ends. Raises `Unreadable` for binary data."""
+    return decoded(data).as_text()
 
 
 def with_lf(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
+from checks.sources.files import decoded
 from checks.sources.git import Git, GitError
 from checks.sources.listing import Listing
 
@@ -115,7 +116,7 @@ class GitHistory:
     def texts(self, versions: Collection[Version]) -> dict[Version, str]:
         """The content of those that name a file whose blob is present."""
         blobs = self._objects(versions, b"blob")
-        return {version: data.decode("utf-8-sig", "replace") for version, data, _ in blobs}
+        return {version: decoded(data).text for version, data, _ in blobs}
 
     def renames(self, commit: Commit) -> dict[str, str]:
         """The files that git sees as renamed by a commit, from old path to new."""

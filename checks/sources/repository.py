@@ -6,11 +6,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from checks.core.conclusion import AnyReport, conclude, is_outside
 from checks.core.config import CONFIG_FILE, Config
 from checks.core.environment import Environment, Progress, no_progress
 from checks.core.errors import Refusal, Unreadable
-from checks.core.suppression import Suppression
+from checks.core.policy import AnyReport, Excuse, Policy
+from checks.sources.encodings import Misread
 from checks.sources.files import decode, read_bytes, split_lines
 from checks.sources.git import Git, GitError, find_root
 from checks.sources.listing import Listing, list_with_git, list_without_git
@@ -39,6 +39,7 @@ class Repository:
         """The directory that the caller named, or that of the file."""
         self.git_root = find_root(self.start)
         self.root = self.start if as_root else self.git_root or self.start
+        self.misread = Misread()
         self._documents: dict[str, Document] = {}
         self._derived: dict[Callable[..., Any], Any] = {}
 
@@ -105,7 +106,7 @@ class Repository:
         """A file of the repository, with LF line ends. Raises `Unreadable`, also if outside."""
         if not self.contains(path):
             raise Unreadable("it leads outside the repository")
-        return decode(read_bytes(self.root / path))
+        return self.misread.decode(path, read_bytes(self.root / path))
 
     def document(self, path: str) -> Document:
         """A Markdown file of the repository. Raises `Unreadable`."""
@@ -131,16 +132,18 @@ class Repository:
         result: Derived = self._derived[build]
         return result
 
-    def conclude(self, report: AnyReport) -> AnyReport:
-        """The report with its root and outcome, and its findings suppressed and in order."""
-        lines: dict[str, list[str]] = {}
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy(self.config, cache(self._marked_lines))
 
-        def lines_of(path: str) -> list[str]:
-            if path not in lines:
-                lines[path] = self._marked_lines(path)
-            return lines[path]
-
-        return conclude(report, self.root.as_posix(), Suppression(self.config.ignore, lines_of))
+    def conclude(self, report: AnyReport, excuse: Excuse | None = None) -> AnyReport:
+        """The last step of every audit: the report with its root, as the policy leaves it."""
+        update = {
+            "root": self.root.as_posix(),
+            "findings": [found for found in report.findings if not self.misread.spoils(found)],
+            "not_measured": [*report.not_measured, *self.misread.new_gaps()],
+        }
+        return self.policy.conclude(report.model_copy(update=update), excuse)
 
     @cached_property
     def _opened(self) -> tuple[Git | None, str | None, Listing]:
@@ -156,7 +159,7 @@ class Repository:
 
     def _marked_lines(self, path: str) -> list[str]:
         try:
-            text = "" if is_outside(path) else self.text(path)
+            text = decode(read_bytes(self.root / path)) if self.contains(path) else ""
         except Unreadable:
             return []
         return split_lines(text) if "ctxscope-ignore" in text else []

@@ -29,7 +29,10 @@ NO_VIOLATIONS = "✅ No violations."
 
 
 def audit_standards(repository: Repository, options: StandardsOptions) -> StandardsReport:
-    """Raises `Refusal` outside git and for an invalid base, and `GitError`."""
+    """Checks the Markdown that changed since the base against the standards that govern it.
+
+    Raises `Refusal` outside git and for an invalid base, and `GitError` if git fails.
+    """
     changes = changed_files(repository, require_git(repository), options.base)
     baseline = changes.baseline
     if changes.paths:

@@ -29,7 +29,10 @@ from checks.standards.structure import CHECKPOINTS, measure
 
 
 def audit_markdown(repository: Repository, options: MarkdownOptions) -> MarkdownReport:
-    """Raises `Refusal` outside git, and when no file is selected."""
+    """Reports the banned terms and the heavy structure in the selected Markdown files.
+
+    Raises `Refusal` outside git, and when no file is selected.
+    """
     require_git(repository)
     directory = Path(options.directory) if options.directory else repository.start
     selected, unmatched = select(repository, options.paths, directory)

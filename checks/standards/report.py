@@ -1,11 +1,12 @@
 """The options and records of the standards audit and the Markdown audit."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from checks.core.options import Option
 from checks.core.report import Finding, Model, Report
 
 BanKind = Literal["character", "word", "spelling"]
@@ -18,13 +19,20 @@ class _CamelModel(Model):
 
 
 class StandardsOptions(Model):
-    base: str | None = None
-    """The ref to compare with, in place of the default branch."""
+    base: Annotated[
+        str | None, Option("the git ref to compare with; default: the default branch", "REF")
+    ] = None
 
 
 class MarkdownOptions(Model):
-    paths: Sequence[str] = ()
-    """Files, directories or globs. Without any, the whole tree is read."""
+    paths: Annotated[
+        Sequence[str],
+        Option(
+            "files, directories or globs; default: all the Markdown that git lists",
+            "PATH",
+            flags=("paths",),
+        ),
+    ] = ()
     directory: str | None = None
     """What `paths` are relative to, if not the directory that the repository was opened at."""
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from checks.clients.claude.locations import memory_dir
-from checks.core.catalogue import rules_by_audit
+from checks.registry import audit_named
 from tests.support.load_map import load_map, loads, traps, with_frontmatter
 
 RULE = ".claude/rules/r.md"
@@ -245,7 +245,7 @@ def test_a_rule_that_links_to_a_cursor_rule_is_reported(project):
 
 def test_every_rule_is_tested():
     tested = {case[1] for case in FIRES.values()} | {"memory-over-cap", "listing-over-budget"}
-    assert tested == {rule.id for rule in rules_by_audit()["cost"]}
+    assert tested == {rule.id for rule in audit_named("cost").rules}
 
 
 def test_a_dead_import_counts_zero_and_says_why(project):

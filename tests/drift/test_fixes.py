@@ -71,16 +71,22 @@ def test_a_moved_file_is_respelled_from_the_same_base(project):
         lambda text: text.replace("\n", "\r\n", 1).encode("utf-8-sig"),
         lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
         lambda text: text.encode("utf-16"),
-        lambda text: text.encode("cp1252"),
-        lambda text: text.encode().replace(b" \n", b"\xff\n"),
     ],
-    ids=["crlf", "bom", "utf-16-be", "utf-16", "cp1252", "stray byte"],
+    ids=["crlf", "bom", "utf-16-be", "utf-16"],
 )
 def test_all_other_bytes_survive(project, encode):
     text = "alpha café \n\ncafé alpha\t\nno final newline alpha"
     project.commit(RENAME | {"año.md": encode(text)})
     project.cli("drift", "--fix")
     assert (project.root / "año.md").read_bytes() == encode(text.replace("alpha", "omega"))
+
+
+@pytest.mark.parametrize("data", ["alpha café\n".encode("cp1252"), b"alpha\n\xc3\xa9 \xff\n"])
+def test_a_file_that_is_not_utf_8_is_left_alone_and_named(project, data):
+    record = project.commit(RENAME | {"a.md": data}) and project.record("drift", "--fix")
+    assert (project.root / "a.md").read_bytes() == data
+    assert [found["auto_fixable"] for found in record["findings"]] == [False]
+    assert [gap["what"] for gap in record["not_measured"] if "UTF-8" in gap["reason"]] == ["a.md"]
 
 
 def test_the_diff_is_exactly_the_fix(project):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from mcp_server.tools import all_tools
+from mcp_server.audits import all_tools
 from tests.support.project import CHECKOUT
 
 INSPECTOR = os.environ.get("CTXSCOPE_TEST_INSPECTOR")

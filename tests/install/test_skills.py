@@ -4,7 +4,7 @@ import pytest
 
 from checks.sources.markdown import Document
 from checks.sources.yaml import parse_yaml
-from mcp_server.tools import all_tools
+from mcp_server.audits import all_tools
 from tests.support.project import CHECKOUT
 
 SKILLS = sorted((CHECKOUT / "skills").glob("*/SKILL.md"))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from checks.overview.report import KindTotal, ResidentRow
-from mcp_server.render.overview import html
+from mcp_server.formats import html
 from tests.overview.reports import HOSTILE, finding, report, report_quoting
 
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-quic")

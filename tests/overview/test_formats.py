@@ -13,9 +13,10 @@ import pytest
 
 from checks.core.text import safe_line
 from checks.overview.report import AuditLine
+from mcp_server.audits import check as text
+from mcp_server.formats import github, html, markdown, sarif
 from mcp_server.record import as_json
-from mcp_server.render.overview import github, html, markdown, sarif, text
-from mcp_server.render.screen import Screen
+from mcp_server.screen import Screen
 from tests.overview.reports import HOSTILE, finding, report, report_quoting
 
 GFM = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH

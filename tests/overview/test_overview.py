@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from checks.core.catalogue import rules_by_id
 from checks.core.errors import Refusal
-from checks.overview.duplicates import DEAD_REFERENCE_RULES, SHADOWED_SKILL_RULES
+from checks.core.faults import OVERLAPS
+from checks.registry import rules_by_id
 from mcp_server.paging import DEFAULT_PAGE_CHARS, compact
 from tests.support.project import rules_of
 from tests.support.transcripts import Transcript
@@ -33,8 +33,8 @@ def test_conventions_that_are_not_adopted_are_not_applicable(project):
     assert result.code == 0
     assert "ctxscope refs" in result.stdout
     applied = {name for name, status in statuses(project.record()).items() if status == "clean"}
-    assert applied == {"cost", "refs", "drift"}
-    assert set(statuses(project.record()).values()) == {"clean", "not_applicable"}
+    assert applied == {"cost", "refs"}
+    assert set(statuses(project.record()).values()) == {"clean", "partial", "not_applicable"}
 
 
 def test_adopted_conventions_run_and_gate(project):
@@ -49,8 +49,8 @@ def test_adopted_conventions_run_and_gate(project):
 def test_audits_that_do_not_apply_are_not_imported(project):
     project.commit({"CLAUDE.md": "Text.\n", ".claude/skills/ship/SKILL.md": SKILL})
     imported = project.spawn(PYTHONPROFILEIMPORTTIME="1").stderr
-    assert "checks.references.audit" in imported
-    assert not re.findall(r"checks\.(?:folders|standards|score)\b.*|ruamel", imported)
+    assert "checks.references.engine" in imported
+    assert not re.findall(r"checks\.(?:folders|standards|score)\..*|ruamel", imported)
 
 
 @pytest.mark.parametrize("home", ["standards", ".claude/standards"])
@@ -109,7 +109,7 @@ def test_a_server_of_unknown_cost_makes_a_lower_bound_and_a_gap(project):
 
 class TestOneFaultIsReportedOnce:
     def test_the_rules_that_overlap_exist(self):
-        assert (DEAD_REFERENCE_RULES | SHADOWED_SKILL_RULES).issubset(rules_by_id())
+        assert (set(OVERLAPS).union(*OVERLAPS.values())).issubset(rules_by_id())
 
     def test_a_missing_import(self, project):
         project.commit({"CLAUDE.md": "Read @docs/gone.md, then build.\n"})
@@ -164,7 +164,7 @@ def test_a_run_cannot_pass_without_an_audit_that_gates(project, monkeypatch):
     result = project.cli("--json")
     assert (result.code, result.record["outcome"]) == (1, "refused")
     assert "no verdict without refs" in result.stderr
-    assert statuses(result.record)["drift"] == "clean"
+    assert statuses(result.record)["cost"] == "clean"
     assert "::error title=ctxscope has no verdict::" in project.cli("--format=github").stdout
     assert "Incomplete" in project.cli("--format=html").stdout
 
@@ -250,7 +250,7 @@ class TestOutput:
             (("--output", "absent/report.html"), "does not exist"),
             (("--output", "."), "is a directory"),
             (("--json", "--format", "sarif"), "disagree"),
-            (("--write-baseline", "--no-baseline"), "disagree"),
+            (("--write-baseline", "--no-baseline"), "not allowed with"),
             (("--format", "xml"), "invalid choice"),
         ],
     )
@@ -300,7 +300,7 @@ def test_an_audit_that_measured_nothing_does_not_look_clean(project):
     screen = project.cli("check").stdout
     assert "✓ ctxscope cost" in screen
     assert "? ctxscope mcp        no finding, 2 gaps" in screen
-    assert "mcp: MCP server 'db', 'web': no tool list" in screen
+    assert "mcp: MCP server 'db', mcp: MCP server 'web': no tool list" in screen
 
 
 def test_listed_skills_are_not_counted_as_files_that_load(project):

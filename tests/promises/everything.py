@@ -2,7 +2,7 @@
 
 import json
 
-from mcp_server.tools import all_tools
+from mcp_server.audits import all_tools
 from tests.folders.layout import context
 from tests.support.project import CHECKOUT
 from tests.support.transcripts import Transcript

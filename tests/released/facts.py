@@ -150,6 +150,8 @@ def of_python(dotted):
     if dotted.endswith("Report"):
         yield from _of_model(thing, ".")
         return
+    if inspect.isclass(thing) and issubclass(thing, BaseModel):
+        thing.model_rebuild()  # A model has no signature until its first use.
     parameters = inspect.signature(thing).parameters.values()
     required = (p.name for p in parameters if p.default is p.empty and p.kind != p.VAR_KEYWORD)
     yield ".", f"requires({','.join(required)})"

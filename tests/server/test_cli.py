@@ -2,10 +2,10 @@ import io
 
 import pytest
 
-from checks.core.catalogue import rules_by_id
+from checks.registry import rules_by_id
 from mcp_server import __version__
-from mcp_server.cli import COMMANDS
-from mcp_server.render.screen import Screen, bar
+from mcp_server.audits import command_names
+from mcp_server.screen import Screen, bar
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_a_refusal_exits_1_with_a_message_and_a_record(folder, words, message):
 
 
 def test_help_lists_every_command_and_version_prints(folder):
-    assert all(f"  {name} " in folder.cli("--help").stdout for name in COMMANDS)
+    assert all(f"  {name} " in folder.cli("--help").stdout for name in command_names())
     assert folder.spawn("--version").stdout == f"ctxscope {__version__}\n"
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from checks.core.catalogue import rules_by_audit, rules_by_id
+from checks.registry import AUDITS, audit_named, rules_by_id
+from mcp_server.audits import all_tools
 from mcp_server.paging import compact
 from mcp_server.server import INSTRUCTIONS
-from mcp_server.tools import all_tools
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 
@@ -47,7 +47,7 @@ async def test_schemas_are_small_flat_objects(folder):
 
 
 def test_rules_are_unique_and_documented():
-    rules = [rule for declared in rules_by_audit().values() for rule in declared]
+    rules = {rule for name in AUDITS for rule in audit_named(name).rules}
     assert len(rules) == len(rules_by_id())
     for rule in rules:
         assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", rule.id)

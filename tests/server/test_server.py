@@ -1,37 +1,42 @@
 import threading
+from collections.abc import Sequence
+from typing import Annotated
 
 import anyio
 import pytest
 
-from checks.core.report import Report
-from mcp_server.tool import Arguments, Strings, Tool
+from checks.core.options import Option
+from checks.core.report import Model, Report
+from mcp_server.command import Command
+from mcp_server.tool import Tool
 
 
-class EchoArguments(Arguments):
-    paths: Strings = ()
+class EchoOptions(Model):
+    paths: Annotated[Sequence[str], Option("some paths")] = ()
+    count: Annotated[int, Option("a number")] = 0
 
 
 def tool(run):
-    return Tool(
-        name="t", title="T", description="d", arguments=EchoArguments, result=Report, run=run
-    )
+    names = {"name": "t", "summary": "s", "path": "p"}
+    command = Command(**names, options=EchoOptions, report=Report, run=run, render=print)
+    return Tool(name="t", title="T", description="d", command=command, read_only=True)
 
 
-def echo(arguments, call):
-    return Report(audit="echo", headline=f"{arguments.paths} {arguments.limit}")
+def echo(options, call):
+    return Report(audit="echo", headline=f"{options.paths} {options.count}")
 
 
 @pytest.mark.parametrize("paths", [["a.md"], '["a.md"]', "a.md"])
 async def test_lists_and_numbers_are_accepted_as_text(folder, paths):
     async with folder.client([tool(echo)]) as client:
-        result = await client.call_tool("t", {"paths": paths, "limit": "5", "match": None})
+        result = await client.call_tool("t", {"paths": paths, "count": "5", "match": None})
     assert result.structured_content["headline"] == "['a.md'] 5"
 
 
 @pytest.mark.parametrize(
     ("name", "arguments", "message"),
     [
-        ("t", {"pth": "."}, "no argument 'pth'. Did you mean 'path'? Its arguments are: path,"),
+        ("t", {"pth": "."}, "no argument 'pth'. Did you mean 'path'? Its arguments are: section,"),
         ("t", {"limit": "many"}, "limit: Input should be a valid integer"),
         ("tt", {}, "No tool is named 'tt'"),
     ],

@@ -29,7 +29,7 @@ def test_an_unknown_cost_is_not_zero_and_says_how_to_measure_it(project):
 
 def test_servers_unknown_for_one_reason_share_a_line(project):
     screen = configure(project, {"a": DB, "b": DB}).cli("mcp").stdout
-    assert "MCP server 'a', 'b': no tool list" in screen
+    assert "MCP server 'a', MCP server 'b': no tool list" in screen
 
 
 def test_deferred_tools_cost_their_names_and_the_instructions(project):

@@ -1,8 +1,8 @@
 import pytest
 
-from checks.core.catalogue import rules_by_id
 from checks.core.errors import Refusal
 from checks.core.report import Finding, Report
+from checks.registry import rules_by_id
 
 
 @pytest.mark.parametrize(

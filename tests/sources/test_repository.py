@@ -79,7 +79,7 @@ def test_a_pipe_is_not_read(folder):
         read_bytes(folder.root / "pipe")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_text_reads_the_same_in_each_encoding(encoding):
     assert decode("año\r\nnuevo".encode(encoding)) == "año\nnuevo"
 

@@ -12,7 +12,9 @@ DOCS = standard("Governs `docs/`.")
 
 def test_a_rule(folder):
     result = folder.cli("explain", "banned-word")
-    assert result.code == 0 and result.stdout.startswith("# banned-word (standards, P1, gates)\n")
+    assert result.code == 0 and result.stdout.startswith(
+        "# banned-word (markdown and standards, P1, gates)\n"
+    )
 
 
 @pytest.mark.parametrize("name", ["docs", "docs.md", ".claude/standards/docs.md"])
@@ -70,7 +72,7 @@ async def test_a_long_standard_comes_whole_over_several_pages(folder):
 
 def test_listing_the_tools_imports_no_reader():
     code = (
-        "import sys, mcp_server.tools.explain, mcp_server.tools.standards;"
+        "import sys; from mcp_server.audits import all_tools; all_tools();"
         "sys.exit('checks.sources.repository' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=CHECKOUT, check=False).returncode == 0

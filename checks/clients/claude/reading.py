@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from checks.clients.claude.frontmatter import Frontmatter, read_frontmatter
-from checks.core.errors import Unreadable
-from checks.sources.files import encoding_of, read_bytes
+from checks.sources.files import decoded, read_bytes
 from checks.sources.repository import Repository
 
 Scope = Literal["managed", "user", "ancestor", "project", "local", "plugin"]
@@ -22,10 +21,10 @@ class FileContent:
     frontmatter: Frontmatter = field(repr=False)
     size: int = 0
     """In bytes."""
-    encoding: str = "utf-8"
-    """What the file is really in: a codec's name, or `binary`."""
-    garbled_line: int = 1
-    """For another encoding, the first line that comes out wrong."""
+    garbled_line: int | None = None
+    """For a file that is not UTF-8, the first line that comes out wrong."""
+    is_noise: bool = False
+    """Whether even its ASCII comes out wrong, as that of UTF-16 does."""
 
     def line(self, number: int) -> str:
         """A line of the body, by its number in the file."""
@@ -39,13 +38,10 @@ NO_CONTENT = FileContent(Frontmatter(""))
 def read_content(path: Path) -> FileContent:
     """Raises `Unreadable`."""
     data = read_bytes(path)
-    text = data.decode("utf-8", "replace")
-    try:
-        encoding = encoding_of(data)
-    except Unreadable:
-        encoding = "binary"
-    damage = max(text.find("\0" if encoding == "binary" else "\ufffd"), 0)
-    return FileContent(read_frontmatter(text), len(data), encoding, text.count("\n", 0, damage) + 1)
+    meant = decoded(data)
+    is_noise = meant.is_binary or meant.codec != "utf-8"
+    sent = read_frontmatter(data.decode("utf-8", "replace"))
+    return FileContent(sent, len(data), 1 if is_noise else meant.lost_line, is_noise)
 
 
 def real_path(path: Path) -> Path:

@@ -11,10 +11,20 @@ BASELINE_FILE = ".ctxscope-baseline.json"
 """It names dead paths on purpose, so no audit reads it as the repository's text."""
 
 
+class IgnoredTarget(Model):
+    """Hides the findings about one target, in any file and under any rule unless narrowed."""
+
+    target: str = Field(min_length=1)
+    reason: str = Field(min_length=1)
+    rule: str | None = None
+    path: str = "*"
+
+
 class Ignore(Model):
     rules: list[str] = Field(default_factory=list)
     paths: list[str] = Field(default_factory=list)
     per_path: dict[str, list[str]] = Field(default_factory=dict)
+    targets: list[IgnoredTarget] = Field(default_factory=list)
 
 
 class Budget(Model):
@@ -24,6 +34,7 @@ class Budget(Model):
 
 class Config(Model):
     ignore: Ignore = Field(default_factory=Ignore.model_construct)
+    gate: dict[str, bool] = Field(default_factory=dict)
     budget: Budget = Field(default_factory=Budget.model_construct)
     drift: DriftConfig = Field(default_factory=DriftConfig.model_construct)
     folders: FoldersConfig = Field(default_factory=FoldersConfig.model_construct)

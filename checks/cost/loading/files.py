@@ -20,7 +20,6 @@ _FEWEST_SHARED_CHARS = 500
 _POINTS_AT_CLAUDE_MD = re.compile(r"CLAUDE\.md", re.IGNORECASE)
 _ONLY_IMPORTS = re.compile(r"(?:\s*+(?:@\S++|#[^\n]*+))*+")
 _OTHER_CLIENTS = (".codex", ".cursor", ".gemini", ".opencode")
-_ENCODINGS = {"utf-16": "UTF-16", "utf-32": "UTF-32", "binary": "binary or UTF-16"}
 
 
 def hidden_agents_files(context: RuleContext) -> Iterator[Finding]:
@@ -76,13 +75,12 @@ def lost_text(context: RuleContext) -> Iterator[Finding]:
 def misread_files(context: RuleContext) -> Iterator[Finding]:
     files: list[Instruction | Listed] = [*context.loaded, *context.definitions]
     for file in files:
-        encoding = file.source.encoding
-        if encoding == "utf-8":
+        if file.source.garbled_line is None:
             continue
-        if encoding in _ENCODINGS:
-            message = f"The file is {_ENCODINGS[encoding]}. Read as UTF-8, it arrives as noise."
+        if file.source.is_noise:
+            message = "The file is UTF-16 or binary. Read as UTF-8, it arrives as noise."
         else:
-            message = "The file is in a legacy encoding. Read as UTF-8, it loses all but ASCII."
+            message = "The file is in a legacy encoding, or damaged. Read as UTF-8, it loses text."
         tokens = context.counter.estimate(file.source.frontmatter.body)
         yield context.finding(
             rules.MISREAD_ENCODING, file.path, file.source.garbled_line, message, tokens=tokens

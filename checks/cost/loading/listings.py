@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from checks.clients.claude.listings import Listed
 from checks.clients.claude.listings.skills import description_cap
 from checks.clients.claude.settings import load_settings
-from checks.core.report import Finding
+from checks.core.report import Finding, Location
 from checks.core.text import counted, excerpt
 from checks.cost import rules
 from checks.cost.loading.context import RuleContext, is_note
@@ -54,6 +54,7 @@ def shadowed_definitions(context: RuleContext) -> Iterator[Finding]:
             f"The {entry.kind} '{excerpt(entry.name)}' never loads: "
             f"{winner} has the same name and wins.",
             target=excerpt(entry.name),
+            related=[Location(path=winner)] if rival else (),
             tokens=context.counter.estimate(entry.source.frontmatter.body),
         )
 
@@ -158,4 +159,4 @@ def _ends_inside_line(entry: Listed) -> bool:
 
 def _is_garbled(entry: Listed) -> bool:
     """Then the encoding is the finding, and the rest follows from it."""
-    return entry.source.encoding not in ("utf-8", "cp1252")
+    return entry.source.is_noise

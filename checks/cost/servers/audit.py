@@ -1,33 +1,24 @@
 """`ctxscope mcp`: what each MCP server costs, deferred or resident."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-
 from checks.clients.claude import CLIENT_VERSION
 from checks.clients.claude.models import session_profile
 from checks.clients.claude.plugins import load_plugins
 from checks.clients.claude.settings import load_settings
 from checks.core.report import NotMeasured
 from checks.core.text import counted
-from checks.cost.servers.lists import Probed, read_saved_lists
+from checks.cost.servers.lists import read_saved_lists
 from checks.cost.servers.measure import ServerCosts, measure_servers
-from checks.cost.servers.report import ServersReport
+from checks.cost.servers.report import ServersOptions, ServersReport
 from checks.sources.repository import Repository
-from checks.sources.tokens import Tokenizer, token_counter
-
-
-@dataclass(frozen=True)
-class ServersOptions:
-    tools: Sequence[str] = ()
-    """Saved lists, each as `NAME=FILE`."""
-    tokenizer: Tokenizer = "auto"
-    model: str | None = None
-    probe: Callable[[Repository], Probed] | None = None
-    """Called once the other options have proved valid."""
+from checks.sources.tokens import token_counter
 
 
 def audit_servers(repository: Repository, options: ServersOptions) -> ServersReport:
-    """Raises `Refusal`."""
+    """Reports the MCP servers of a session started in `repository.start`, and what each costs.
+
+    It starts none, unless `options.probe` does. Raises `Refusal` for an unknown model, an absent
+    counter or a saved list that cannot be used.
+    """
     profile = session_profile(repository, options.model)
     counter = token_counter(options.tokenizer, profile.vocabulary)
     saved = read_saved_lists(options.tools, repository.environment)

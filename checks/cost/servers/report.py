@@ -1,12 +1,42 @@
-"""The record of `ctxscope mcp`. A number that is not known is None."""
+"""The options and the record of `ctxscope mcp`. A number that is not known is None."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal
 
+from checks.core.options import Option
 from checks.core.report import Model, Report
 
 ToolSource = Literal["probe", "file", "transcript", "none"]
 Connection = Literal["failed", "connecting", "awaits sign-in"]
+
+
+class CountingOptions(Model):
+    """The options of the audits that price a session's start."""
+
+    tools: Annotated[
+        Sequence[str], Option("a server's saved tools/list, as NAME=FILE", "NAME=FILE")
+    ] = ()
+    tokenizer: Annotated[Literal["auto", "ctok", "estimate"], Option("the token counter")] = "auto"
+    model: Annotated[str | None, Option("opus, sonnet, haiku or an id; default: the session's")] = (
+        None
+    )
+
+
+class ServersOptions(CountingOptions):
+    """Its fields can also be given by position."""
+
+    probe: Callable[..., Any] | None = None
+    """Lists the tools of a repository's servers. It runs once the options have proved valid."""
+
+    def __init__(
+        self,
+        tools: Any = (),
+        tokenizer: Any = "auto",
+        model: Any = None,
+        probe: Any = None,
+        **more: Any,
+    ) -> None:
+        super().__init__(tools=tools, tokenizer=tokenizer, model=model, **{"probe": probe} | more)
 
 
 class ServerTool(Model):

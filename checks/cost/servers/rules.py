@@ -39,6 +39,7 @@ MISPLACED_MCP_SERVERS = Rule(
 UNSET_MCP_VARIABLE = Rule(
     id="unset-mcp-variable",
     severity="P3",
+    personal=True,
     summary="A server's entry uses a variable that has no value and no default.",
     why="""The server starts anyway and gets the text `${NAME}`, which tends to surface much later
     as a refused login or a missing file. The finding depends on the environment in which ctxscope
@@ -63,6 +64,7 @@ IGNORED_MCP_KEY = Rule(
 DROPPED_MCP_TOOL = Rule(
     id="dropped-mcp-tool",
     severity="P3",
+    personal=True,
     summary="A server lists a tool that Claude Code leaves out.",
     why="""The API would refuse its name or its input schema, so the model can never call it. Only
     a probe or a saved list shows this.""",
@@ -74,6 +76,7 @@ DROPPED_MCP_TOOL = Rule(
 TRUNCATED_MCP_TEXT = Rule(
     id="truncated-mcp-text",
     severity="P3",
+    personal=True,
     summary="A server's instructions, or a resident tool's description, are cut at the cap.",
     why="""Every request pays for the text up to the cap, and the model never sees the rest.
     Deferred tools are left alone: they cost their name.""",

@@ -7,11 +7,11 @@ from datetime import date
 from typing import Any
 
 from checks.core.config.drift import IdentityFile
-from checks.core.errors import Unreadable
+from checks.core.errors import NotApplicable, Unreadable
 from checks.core.rules import Severity
 from checks.core.text import excerpt
 from checks.drift.fields import read_fields
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.project import IDENTITY, SOUL, Project
 from checks.drift.report import DriftFinding
 from checks.drift.rulebook import BRIDGE_CONFIG

@@ -7,9 +7,10 @@ from ipaddress import IPv4Address, IPv4Network
 from itertools import filterfalse
 from typing import NamedTuple
 
+from checks.core.errors import NotApplicable
 from checks.core.globs import Globs
 from checks.core.text import excerpt
-from checks.drift.outcomes import NotApplicable, Note, Outcomes
+from checks.drift.outcomes import Note, Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.project import MASK, Project, is_markdown, is_self_description
 from checks.drift.report import DriftFinding

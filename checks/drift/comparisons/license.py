@@ -2,6 +2,7 @@
 
 import os
 
+from checks.core.errors import NotApplicable
 from checks.drift.licence_claims import Claim, find_claims
 from checks.drift.licences import (
     Licence,
@@ -13,7 +14,7 @@ from checks.drift.licences import (
     named_in,
     share_one,
 )
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import LICENSE
@@ -46,7 +47,7 @@ def check(project: Project) -> Outcomes:
             claim.path,
             claim.line,
             message,
-            gates=not claim.is_private,
+            personal=claim.is_private,
             target=listed(claim.licences),
             evidence=f"Read from {', '.join(recognised)}." if truth else None,
             fix=fix,

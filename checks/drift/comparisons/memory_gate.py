@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checks.clients.claude.frontmatter import read_frontmatter
-from checks.core.errors import Unreadable
+from checks.core.errors import NotApplicable, Unreadable
 from checks.core.globs import Globs
 from checks.core.text import counted
 from checks.drift.memories import INDEX, memory_directory
 from checks.drift.old_names import as_whole_name
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.project import IDENTITY, MASK, MAX_TEXT_BYTES, SOUL, Project
 from checks.drift.report import DriftFinding
 from checks.drift.rules import MEMORY_GATE

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from checks.core.config.drift import Count
+from checks.core.errors import NotApplicable
 from checks.core.globs import Globs
 from checks.core.text import excerpt
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.project import MASK, Project, is_sample, is_self_description
 from checks.drift.report import DriftFinding, Edit

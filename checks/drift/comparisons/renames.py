@@ -3,9 +3,10 @@
 import re
 
 from checks.core.config.drift import Rename
+from checks.core.errors import NotApplicable
 from checks.core.text import excerpt
 from checks.drift.old_names import as_whole_name, find_old_names
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project, is_markdown
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import RENAMES

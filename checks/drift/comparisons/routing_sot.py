@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from checks.core.errors import NotApplicable
 from checks.core.text import excerpt
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project, is_sample
 from checks.drift.report import DriftFinding
 from checks.drift.rules import ROUTING_SOT

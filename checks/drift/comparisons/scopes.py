@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from checks.core.errors import Unreadable
+from checks.core.errors import NotApplicable, Unreadable
 from checks.core.rules import Severity
 from checks.core.text import excerpt
 from checks.drift.fields import Fields, read_fields
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project, is_markdown
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import SCOPES as RULE

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from checks.clients.claude.frontmatter import read_frontmatter
 from checks.clients.claude.listings.places import folders
-from checks.core.errors import Unreadable
+from checks.core.errors import NotApplicable, Unreadable
 from checks.core.rules import Severity
 from checks.core.text import excerpt
 from checks.drift.consumers import find_consumers, instance_of, walk_files
 from checks.drift.fields import value_at
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project
 from checks.drift.report import DriftFinding
 from checks.drift.rules import SKILL_SHADOWING

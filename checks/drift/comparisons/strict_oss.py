@@ -1,8 +1,9 @@
 """An organisation's own vocabulary in a repository that is published."""
 
+from checks.core.errors import NotApplicable
 from checks.core.text import excerpt
 from checks.drift.old_names import find_old_names
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project
 from checks.drift.report import DriftFinding
 from checks.drift.rulebook import BRIDGE_ORIGIN

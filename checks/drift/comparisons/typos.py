@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from checks.core.config.drift import TypoPattern
-from checks.core.errors import Unreadable
+from checks.core.errors import NotApplicable, Unreadable
 from checks.core.text import excerpt
 from checks.drift.doubled_words import doubled_words, is_joined
-from checks.drift.outcomes import NotApplicable, Outcomes
+from checks.drift.outcomes import Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.project import (
     MASK,

@@ -4,9 +4,9 @@ import posixpath
 import re
 from urllib.parse import quote, unquote
 
-from checks.core.report import Report
+from checks.core.errors import NotApplicable
 from checks.core.text import counted
-from checks.drift.outcomes import NotApplicable, Note, Outcomes
+from checks.drift.outcomes import Note, Outcomes
 from checks.drift.project import Project, is_markdown, is_sample, is_test_data, is_yaml
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import XREFS
@@ -56,18 +56,17 @@ def check(project: Project) -> Outcomes:
     faults = [finding for finding in checked.findings if not _is_for_agents(project, finding)]
     proved = [finding for finding in faults if _is_proved(project, finding)]
     everything = faults + checked.unverified
-    # A reference that the repository hides from `refs`, under that audit's rule, stays hidden.
-    shown = repository.conclude(
-        Report(audit="refs", findings=everything if project.config.xrefs_strict else proved)
-    )
-    project.suppressed += shown.suppressed
-    for finding in shown.findings:
-        assert isinstance(finding, ReferenceFinding)
+    for finding in everything if project.config.xrefs_strict else proved:
+        # What `refs` reports too is the same fault here, and no less severe.
+        is_repeated = finding.path in project.shared(_agent_facing)
         yield DriftFinding.of(
             XREFS,
             finding.path,
             finding.line,
             finding.message,
+            severity=finding.severity if is_repeated else XREFS.severity,
+            confidence=finding.confidence,
+            origin=finding.rule,
             target=finding.target,
             evidence=finding.evidence,
             fix=finding.fix or "Point it at what is meant, or remove it.",

@@ -68,6 +68,8 @@ class LinkCheck:
         anchors = self._anchors_in(path)
         if anchors is None or anchor.lower() in anchors or is_placeholder(anchor):
             return
+        if path in self._repository.misread and not anchor.isascii():
+            return  # The heading may be there, in letters that were lost.
         if wording_of(link).says_example or self._is_displaced(link.source):
             self._checked.add_unverified(link)
         else:

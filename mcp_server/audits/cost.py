@@ -1,0 +1,163 @@
+"""The `cost` command, the `context_cost` tool, and their text."""
+
+import math
+from collections.abc import Sequence
+
+from checks.core.text import counted
+from checks.cost import AUDIT
+from checks.cost.items import Item
+from checks.cost.report import CostReport, LargeFile, Reach
+from mcp_server.audits.mcp import render_servers
+from mcp_server.command import Command
+from mcp_server.paging import Layout
+from mcp_server.screen import Cell, Screen, bar
+from mcp_server.tool import Tool
+
+_ROWS = 8
+_PAGE_ROWS = {
+    "findings": 12,
+    "items": 12,
+    "largest": 6,
+    "levers": 100,  # So many that the six survive when a page shrinks.
+    "reach.hidden_by_directory": 3,
+    "sections": 5,
+    "servers.tools": 0,
+}
+_WORTHWHILE_SHARE = 0.1
+"""A lever's fix is spelled out only if it saves this much of what the lever costs."""
+_KINDS = {"instructions": "instructions", "memory": "memory", "mcp": "MCP servers"}
+_SHAPES = {"recurring": "every request", "once": "every session", "conditional": "when read"}
+
+
+def render(report: CostReport, screen: Screen) -> None:
+    screen.headline(report.headline)
+    _render_start(report, screen)
+    _render_later(report.items, screen)
+    if report.findings:
+        screen.heading("Findings")
+        screen.findings(report.findings, limit=15)
+    screen.heading("MCP servers")
+    if report.servers:
+        render_servers(report.servers, screen)
+        screen.note(f"Tools are {report.mcp_mode}: {report.mcp_decided_by}.")
+    else:
+        screen.note("None is configured.")
+    if report.reach:
+        _render_reach(report.reach, screen)
+    _render_largest(report.largest, screen)
+    _render_levers(report, screen)
+    screen.footer(report)
+    screen.line()
+    modelled = f"Modelled on Claude Code {report.client_version} with {report.model}."
+    screen.note(f"{modelled} {report.tokenizer}", indent=0)
+
+
+def _render_start(report: CostReport, screen: Screen) -> None:
+    screen.heading("Loads at start")
+    total = report.resident_tokens
+    if not total:
+        screen.note("No instruction file, rule, skill, command or agent.")
+        return
+    screen.table(
+        ("", "", "", ""),
+        (
+            (_KINDS.get(kind, f"{kind}s"), tokens, f"{tokens / total:4.0%}", bar(tokens, total))
+            for kind, tokens in report.resident_by_kind.items()
+        ),
+    )
+    items = sorted((i for i in report.items if i.loads == "start"), key=lambda i: -i.tokens)
+    if items:
+        screen.line()
+        rows = ((_label(item), item.scope, item.tokens) for item in items[:_ROWS])
+        screen.table(("heaviest", "scope", "tokens"), rows)
+        screen.more(len(items) - _ROWS)
+    if report.sections:
+        screen.line()
+        screen.table(
+            ("heaviest sections", "", "tokens"),
+            (
+                (f"{part.path}:{part.line}-{part.end_line}", part.heading or "", part.tokens)
+                for part in report.sections[:5]
+            ),
+        )
+
+
+def _label(item: Item) -> str:
+    return f"{item.kind} {item.name}" if item.name else item.path
+
+
+def _render_later(items: Sequence[Item], screen: Screen) -> None:
+    later = sorted((i for i in items if i.loads == "on_demand"), key=lambda i: -i.tokens)
+    never = [item for item in items if item.loads == "never"]
+    if later:
+        screen.heading("Loads on demand")
+        screen.table(("", "", ""), ((i.tokens, _label(i), i.why) for i in later[:5]))
+        screen.more(len(later) - 5)
+    if never:
+        screen.heading("Never loads")
+        screen.table(("", ""), ((item.path, item.why) for item in never[:5]))
+        screen.more(len(never) - 5)
+
+
+def _render_reach(reach: Reach, screen: Screen) -> None:
+    screen.heading("Search reach")
+    screen.line(
+        f"{counted(reach.all, 'file')} in all, {reach.unignored:,} once ignore files apply, and "
+        f"{reach.git_files:,} in .git. Today a search meets {getattr(reach, reach.holds):,}.",
+        indent=2,
+    )
+    if hidden := reach.hidden_by_directory[:3]:
+        screen.note(reach.why)
+        screen.table(("ignored in", "files"), ((row.path, row.files) for row in hidden))
+
+
+def _render_largest(files: Sequence[LargeFile], screen: Screen) -> None:
+    if files:
+        screen.heading("Largest files")
+        screen.table(("KB", ">tokens", "path"), map(_large_row, files))
+    if any(file.dense for file in files):
+        screen.note("~ marks minified or unspaced text, whose count is less sure.")
+
+
+def _large_row(file: LargeFile) -> tuple[Cell, ...]:
+    tokens = "" if file.tokens is None else f"{'~' if file.dense else ''}{file.tokens:,}"
+    label = f"{file.path}  ({file.reason})" if file.generated else file.path
+    return math.ceil(file.bytes / 1000), tokens, label
+
+
+def _render_levers(report: CostReport, screen: Screen) -> None:
+    screen.heading("Levers")
+    screen.table(
+        ("", "paid", ">tokens", ">gain", ">observed", "confidence"),
+        (
+            (row.lever, _SHAPES[row.shape], row.current, row.gain, row.observed, row.confidence)
+            for row in report.levers
+        ),
+    )
+    if report.sessions:
+        screen.note(f"Observed is the average of {counted(report.sessions, 'past session')}.")
+    for row in report.levers:
+        if row.gain and row.gain >= _WORTHWHILE_SHARE * (row.current or 0):
+            screen.parts((f"{row.lever}: ", "dim"), (row.fix, "green"), indent=2)
+
+
+def _dearest_first(report: CostReport) -> CostReport:
+    items = sorted(report.items, key=lambda item: (item.loads != "start", -item.tokens))
+    return report.model_copy(update={"items": items})
+
+
+COMMAND = Command.of(AUDIT, render=render)
+TOOLS = (
+    Tool(
+        name="context_cost",
+        title="Context cost",
+        description=(
+            "What a session started in path carries before the first prompt, what silently does "
+            "not load, and which change would save most."
+        ),
+        command=COMMAND,
+        read_only=True,
+        shape=_dearest_first,
+        layout=Layout(rows=_PAGE_ROWS),
+    ),
+)

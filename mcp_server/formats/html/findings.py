@@ -1,0 +1,73 @@
+"""Every finding, with the controls that filter them."""
+
+from collections.abc import Iterable, Sequence
+
+from checks.core.text import counted
+from checks.overview.report import OverviewFinding, OverviewReport
+from mcp_server.formats.html.markup import Html, prose, tag
+from mcp_server.formats.html.sections import card, empty
+from mcp_server.formats.wording import place
+
+MAX_ROWS = 5_000
+"""More would make the page slow to open."""
+
+
+def section(report: OverviewReport) -> Html:
+    if not report.findings:
+        return card("findings", "Findings", empty("None in the audits that ran."))
+    shown, rest = report.findings[:MAX_ROWS], len(report.findings) - MAX_ROWS
+    return card(
+        "findings",
+        "Findings",
+        _filters(shown),
+        tag("p", counted(len(shown), "finding"), id="count", role="status", class_="muted"),
+        tag("ul", map(_row, shown), class_="findings"),
+        empty(f"And {rest:,} more: `--format json` lists them all.") if rest > 0 else None,
+    )
+
+
+def _filters(findings: Sequence[OverviewFinding]) -> Html:
+    """Hidden until the script shows them, since they do nothing without it."""
+    search = tag("input", type="search", name="text", placeholder="File or text")
+    return tag(
+        "form",
+        tag("label", "Search", search),
+        _choice("Verdict", (word for finding in findings for word in _verdicts(finding))),
+        _choice("Audit", (finding.audit for finding in findings)),
+        _choice("Rule", (finding.rule for finding in findings)),
+        id="filters",
+        role="search",
+        hidden=True,
+    )
+
+
+def _choice(label: str, values: Iterable[str]) -> Html:
+    options = [tag("option", "all", value=""), *(tag("option", v) for v in sorted(set(values)))]
+    return tag("label", label, tag("select", options, name=label.lower()))
+
+
+def _verdicts(finding: OverviewFinding) -> list[str]:
+    return ["gating" if finding.gates else "advisory", *(["new"] if finding.new else [])]
+
+
+def _row(finding: OverviewFinding) -> Html:
+    tone = "bad" if finding.gates else "quiet" if finding.severity == "P3" else "warn"
+    at_stake = f", {counted(finding.tokens, 'token')}" if finding.tokens else ""
+    head = tag(
+        "div",
+        tag("span", finding.severity + " gates" * finding.gates, class_=f"badge {tone}"),
+        tag("span", "new", class_="badge accent") if finding.new else None,
+        tag("span", place(finding), class_="path"),
+        tag("span", finding.rule + at_stake, class_="muted"),
+        class_="head",
+    )
+    return tag(
+        "li",
+        head,
+        tag("p", prose(finding.message)),
+        tag("p", prose(finding.evidence), class_="muted") if finding.evidence else None,
+        tag("p", prose(finding.fix), class_="fix") if finding.fix else None,
+        data_verdict=" ".join(_verdicts(finding)),
+        data_audit=finding.audit,
+        data_rule=finding.rule,
+    )

@@ -1,0 +1,106 @@
+"""SARIF 2.1.0, for code scanning."""
+
+import json
+import os
+import re
+from typing import Any
+from urllib.parse import quote
+
+from checks.core.report import Location
+from checks.core.rules import Rule, Severity
+from checks.core.text import safe_line
+from checks.overview.report import OverviewFinding, OverviewReport
+from checks.registry import rules_by_id
+from mcp_server import __version__
+from mcp_server.formats.wording import in_full
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_MAX_RELATED = 100
+
+Object = dict[str, Any]
+
+
+def render(report: OverviewReport) -> str:
+    used = sorted({finding.rule for finding in report.findings})
+    driver = {
+        "name": "ctxscope",
+        "version": __version__,
+        "semanticVersion": __version__,
+        "rules": [_descriptor(rules_by_id()[name]) for name in used],
+    }
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [_invocation(report)],
+        "results": [_result(finding, used.index(finding.rule)) for finding in report.findings],
+        "properties": {
+            "residentTokens": report.resident_tokens,
+            "hiddenByBaseline": report.baseline.hidden if report.baseline else 0,
+            "suppressed": report.suppressed,
+        },
+    }
+    log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+    return json.dumps(log, ensure_ascii=False, indent=2) + "\n"
+
+
+def _descriptor(rule: Rule) -> Object:
+    why = " ".join(rule.why.split())
+    return {
+        "id": rule.id,
+        "shortDescription": _message(rule.summary),
+        "fullDescription": _message(f"{rule.summary} {why}"),
+        "help": _message(f"{why} Fix: {' '.join(rule.fix.split())}")
+        | {"markdown": _without_placeholders(rule.documentation)},
+        "defaultConfiguration": {"level": _level(rule.usually_gates, rule.severity)},
+    }
+
+
+def _location(place: Location | OverviewFinding) -> Object:
+    # From the name's bytes, so that even an undecodable one leads back to its file.
+    artifact = {"uri": quote(os.fsencode(place.path)), "uriBaseId": "%SRCROOT%"}
+    # Code scanning wants a line even for a finding about a whole file.
+    region = {"startLine": place.line or 1}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _result(finding: OverviewFinding, rule_index: int) -> Object:
+    result: Object = {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": _level(finding.gates, finding.severity),
+        "message": _message(*in_full(finding)),
+        "locations": [_location(finding)],
+        "partialFingerprints": {"ctxscope/v1": finding.fingerprint.removeprefix("sha256:")},
+        "properties": {"audit": finding.audit, "severity": finding.severity},
+    }
+    if finding.related:
+        result["relatedLocations"] = list(map(_location, finding.related[:_MAX_RELATED]))
+    if finding.new is not None:
+        result["baselineState"] = "new" if finding.new else "unchanged"
+    return result
+
+
+def _invocation(report: OverviewReport) -> Object:
+    return {
+        "executionSuccessful": not report.failed_audits,
+        "toolExecutionNotifications": [
+            {"level": "warning", "message": _message(f"Not measured: {gap.what}: {gap.reason}")}
+            for gap in report.not_measured
+        ],
+    }
+
+
+def _level(gates: bool, severity: Severity) -> str:
+    return "error" if gates else "note" if severity == "P3" else "warning"
+
+
+def _message(*lines: str) -> Object:
+    text = "\n".join(map(safe_line, lines))
+    if "](" in text:  # Even in plain text, SARIF reads `[label](target)` as a link.
+        text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
+    return {"text": _without_placeholders(text)}
+
+
+def _without_placeholders(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")

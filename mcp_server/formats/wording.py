@@ -1,0 +1,112 @@
+"""Phrases that several formats share."""
+
+import re
+
+from checks.core.text import counted
+from checks.overview.report import Action, AuditLine, OverviewFinding, OverviewReport
+
+_KINDS = {
+    "instructions": "instruction files",
+    "rule": "rules",
+    "import": "imports",
+    "memory": "auto-memory",
+    "skill": "skill listing",
+    "command": "command listing",
+    "agent": "agent listing",
+    "mcp": "MCP servers",
+}
+
+
+def kind_label(kind: str) -> str:
+    return _KINDS.get(kind, kind)
+
+
+def signed(number: int) -> str:
+    return f"{number:+,}" if number else "0"
+
+
+def place(located: Action | OverviewFinding) -> str:
+    return f"{located.path}:{located.line}" if located.line else located.path or ""
+
+
+def title(action: Action) -> str:
+    return place(action) or f"Save up to {counted(action.tokens or 0, 'token')}"
+
+
+def labels(action: Action) -> str:
+    more = f"and {action.similar:,} more like it" if action.similar else None
+    return ", ".join(label for label in (action.rule, action.new and "new", more) if label)
+
+
+def counter_sentence(report: OverviewReport) -> str:
+    return f"{report.counter} Claude Code's own prompt is left out." if report.counter else ""
+
+
+def result(line: AuditLine) -> str:
+    """An audit's result in a few words."""
+    counts = ((line.gating, "gating"), (line.advisory, "advisory"), (line.baselined, "baselined"))
+    words = [f"{count:,} {word}" for count, word in counts if count]
+    if line.status == "error":
+        words.insert(0, "incomplete")
+    gaps = [counted(line.not_measured, "gap")] if line.not_measured else []
+    gaps += [f"{name} not run" for name in line.left_out]
+    plain = (
+        "no finding"
+        if line.status in ("clean", "partial") and gaps
+        else line.status.replace("_", " ")
+    )
+    return ", ".join([*(words or [plain]), *gaps])
+
+
+def gist(line: AuditLine) -> str:
+    """The opening of an audit's headline, but the whole of a reason."""
+    if line.status in ("error", "not_applicable"):
+        return line.summary
+    return re.split(r"[;:.] |, with ", line.summary)[0].removesuffix(".") + "."
+
+
+def in_full(finding: OverviewFinding) -> list[str]:
+    """What is wrong, the proof and the fix."""
+    parts = (finding.message, finding.evidence, finding.fix and f"Fix: {finding.fix}")
+    return [part for part in parts if part]
+
+
+def budget_sentence(report: OverviewReport) -> str | None:
+    budget = report.budget
+    if budget is None or budget.max_resident_tokens is None:
+        return None
+    return (
+        f"Budget: the repository's own files take {budget.tokens:,} of "
+        f"{counted(budget.max_resident_tokens, 'token')}."
+    )
+
+
+def change_sentence(report: OverviewReport) -> str | None:
+    change = report.change
+    if change is None:
+        return None
+    limit = report.budget.max_growth_tokens if report.budget else None
+    unit = "token" if change.growth in (1, -1) else "tokens"
+    growth = "unknown growth" if change.growth is None else f"{signed(change.growth)} {unit}"
+    allowed = "" if limit is None else f" (budget {limit:,})"
+    return (
+        f"Since {change.base} ({change.commit[:10]}): {growth}{allowed}, "
+        f"{counted(change.new_findings, 'new finding')}, {change.fixed_findings:,} fixed."
+    )
+
+
+def baseline_sentence(report: OverviewReport) -> str | None:
+    baseline = report.baseline
+    if baseline is None:
+        return None
+    if baseline.written:
+        return f"Recorded {counted(baseline.recorded, 'finding')} in {baseline.path}. Commit it."
+    sentence = f"The baseline hides {counted(baseline.hidden, 'finding')}."
+    if baseline.fixed:
+        sentence += f" {baseline.fixed:,} more can go from it: run --write-baseline."
+    return sentence
+
+
+def hidden_sentences(report: OverviewReport) -> list[str]:
+    suppressed = f"{counted(report.suppressed, 'finding')} suppressed." if report.suppressed else ""
+    return [sentence for sentence in (baseline_sentence(report), suppressed) if sentence]

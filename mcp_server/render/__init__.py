@@ -1,1 +1,0 @@
-"""Reports as people read them. A renderer decides nothing: it shows a finished report."""

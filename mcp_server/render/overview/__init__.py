@@ -1,1 +1,0 @@
-"""The overview in each of its formats, one module a format."""
