@@ -76,6 +76,25 @@ def test_no_module_imports_anothers_private_name():
         ], path
 
 
+def test_client_models_and_loading_rules_read_files_only_through_the_repository():
+    """Otherwise a narrower view could not hide a file. No such view reaches a transcript."""
+    on_a_path = {"exists", "is_dir", "is_file"}
+    direct = {"access", "getsize", "glob", "isdir", "isfile", "iterdir", "lexists", "listdir"}
+    direct |= {"open", "read_bytes", "read_head", "read_text", "rglob", "scandir", "stat", "walk"}
+    readers = [
+        path
+        for path in sources()
+        if path.startswith(("checks/clients/", "checks/cost/loading/"))
+        and "/transcripts/" not in path
+    ]
+    assert readers
+    for path in readers:
+        for call in (node for node in ast.walk(sources()[path]) if isinstance(node, ast.Call)):
+            owner, _, name = ast.unparse(call.func).rpartition(".")
+            is_unguarded = name in on_a_path and not owner.endswith("repository")
+            assert name not in direct and not is_unguarded, f"{path}:{call.lineno}"
+
+
 def test_audits_never_print_exit_or_read_the_process():
     forbidden = {"print", "sys.exit", "os.getenv", "os.getcwd", "Path.cwd", "Path.home"}
     for path, tree in sources().items():

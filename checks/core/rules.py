@@ -39,5 +39,5 @@ class Rule:
         for label, example in (("Reported:", self.bad), ("Better:", self.good)):
             if example:
                 fence = "````" if "```" in example else "```"
-                parts += [label, f"{fence}text\n{example}\n{fence}"]
+                parts += [label, f"{fence}text\n{cleandoc(example)}\n{fence}"]
         return "\n\n".join(parts)

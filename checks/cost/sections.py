@@ -42,7 +42,7 @@ def _heaviest_first(section: Section) -> int:
 def _sections(
     repository: Repository, counter: TokenCounter, file: Instruction
 ) -> Iterator[Section]:
-    frontmatter = file.source.frontmatter
+    frontmatter = file.content.frontmatter
     document = Document(frontmatter.body, frontmatter=False)
     titles = {heading.line: document.plain_text(heading) for heading in _dividers(document)}
     starts = sorted({1, *titles})

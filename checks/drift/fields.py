@@ -7,6 +7,7 @@ from typing import Any
 from checks.clients.claude.frontmatter import read_frontmatter
 from checks.core.errors import Unreadable
 from checks.drift.project import Project, is_yaml
+from checks.sources.json import value_at
 
 _LEADING_COMMENTS = re.compile(r"(?:#.*\n\n*)*")
 
@@ -19,14 +20,7 @@ class Fields:
     is_broken: bool = False
 
     def get(self, dotted: str) -> Any:
-        return value_at(self.values, dotted)
-
-
-def value_at(value: Any, dotted: str) -> Any:
-    """The value under keys joined by dots, or None."""
-    for key in dotted.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+        return value_at(self.values, *dotted.split("."))
 
 
 def read_fields(project: Project, path: str, *, after_comments: bool = False) -> Fields:
@@ -39,6 +33,11 @@ def read_fields(project: Project, path: str, *, after_comments: bool = False) ->
         return Fields(is_broken=True)
 
 
+def end_of_comments(text: str) -> int:
+    """The offset after the `#` lines that open a text."""
+    return comments.end() if (comments := _LEADING_COMMENTS.match(text)) else 0
+
+
 def _of_yaml(text: str) -> Fields:
     from checks.sources.yaml import parse_yaml  # Slow to import.
 
@@ -48,8 +47,7 @@ def _of_yaml(text: str) -> Fields:
 
 
 def _of_frontmatter(text: str, after_comments: bool) -> Fields:
-    comments = _LEADING_COMMENTS.match(text) if after_comments else None
-    start = comments.end() if comments else 0
+    start = end_of_comments(text) if after_comments else 0
     frontmatter = read_frontmatter(text[start:])
     if frontmatter.error:
         raise frontmatter.error

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from urllib.parse import unquote
 
+from checks.clients.claude.instructions.memory import MEMORY_INDEX, memory_directory
 from checks.core.errors import Unreadable
-from checks.drift.fields import value_at
 from checks.drift.licences import Licence, mentions, named_in
-from checks.drift.memories import INDEX, memory_directory
 from checks.drift.project import MASK, Project
-from checks.sources.files import decode, read_bytes, split_lines
-from checks.sources.json import parse_json
+from checks.sources.files import decode, split_lines
+from checks.sources.json import parse_json, value_at
 from checks.sources.markdown import Document
 
 _WORD = re.compile(r"licen[sc]", re.IGNORECASE)
@@ -50,22 +49,22 @@ class Claim:
 
 
 def find_claims(project: Project) -> list[Claim]:
-    found: list[Claim] = []
+    claims: list[Claim] = []
     readme = project.real_path("README.md")
     for path in project.root_docs:
         if not _WORD.search(project.text(path)):
             continue
         document = project.document(path)
         if path == readme:
-            found += _own(document, _footers(path, document))
-            found += _own(document, _badges(path, document))
-            found += _section(path, document)
-        found += _own(document, _labelled_lines(path, document))
-    found += _manifests(project)
-    found += _memory_index(project)
+            claims += _own(document, _footers(path, document))
+            claims += _own(document, _badges(path, document))
+            claims += _section(path, document)
+        claims += _own(document, _labelled_lines(path, document))
+    claims += _manifests(project)
+    claims += _memory_index(project)
     # One statement can take two of these shapes, such as a footer under a licence heading.
     once: dict[object, Claim] = {}
-    for claim in found:
+    for claim in claims:
         if claim.licences:
             once.setdefault((claim.path, claim.line, claim.licences), claim)
     return list(once.values())
@@ -124,16 +123,16 @@ def _section(path: str, document: Document) -> Iterator[Claim]:
 
 def _labelled_lines(path: str, document: Document, *, is_private: bool = False) -> Iterator[Claim]:
     for number, prose in enumerate(document.prose(MASK), 1):
-        if _LABELLED.match(prose) and (found := _LABELLED.match(document.lines[number - 1])):
-            names = named_in(re.sub(r"\]\([^)]*\)", "", found[1]))
+        if _LABELLED.match(prose) and (label := _LABELLED.match(document.lines[number - 1])):
+            names = named_in(re.sub(r"\]\([^)]*\)", "", label[1]))
             yield Claim("licence line", path, number, names, is_private=is_private)
 
 
 def _memory_index(project: Project) -> list[Claim]:
     repository = project.repository
-    index = memory_directory(repository) / INDEX
+    index = memory_directory(repository, obey_tracked=False) / MEMORY_INDEX
     try:
-        text = decode(read_bytes(index)) if repository.sees(index) else ""
+        text = decode(repository.read(index))
         if not _WORD.search(text):
             return []
         document = Document(text)
@@ -166,5 +165,6 @@ def _declared(path: str, text: str) -> list[str]:
         data = tomllib.loads(text) if path in _TOML_KEYS else parse_json(text)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"invalid TOML: {error}") from error
-    values = (value_at(data, key) for key in _TOML_KEYS.get(path, ("license", "license.type")))
+    keys = _TOML_KEYS.get(path, ("license", "license.type"))
+    values = (value_at(data, *key.split(".")) for key in keys)
     return [value for value in values if isinstance(value, str)]

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from checks.core.config.drift import Rename
+from checks.core.rules import Rule
 from checks.core.text import excerpt
+from checks.drift.fields import end_of_comments
 from checks.drift.project import Project, is_self_description
+from checks.drift.report import DriftFinding
 from checks.sources.files import split_lines
+from checks.sources.markdown.document import FRONTMATTER
 
-_FRONTMATTER = re.compile(r"(?:#[^\n]*\n)*+---[ \t]*\n.*?^---", re.DOTALL | re.MULTILINE)
 _ALIASES = re.compile(r"^([ \t]*)aliases:.*(?:\n(?:\1[ \t\]-].*|(?=\n)))*", re.MULTILINE)
 
 
@@ -21,10 +25,12 @@ class OldName:
     line_text: str
     column: int
 
-    @property
-    def evidence(self) -> str | None:
+    def finding(self, rule: Rule, message: str, **fields: Any) -> DriftFinding:
+        """A finding at this use of the name, with the rename's reason as its evidence."""
         since = f"Since {excerpt(str(self.rename.since))}." if self.rename.since else ""
-        return f"{excerpt(self.rename.reason, 200)} {since}".strip() or None
+        evidence = f"{excerpt(self.rename.reason, 200)} {since}".strip() or None
+        fields |= {"target": excerpt(self.rename.old), "evidence": evidence}
+        return DriftFinding.of(rule, self.path, self.line, message, **fields)
 
 
 def as_whole_name(name: str) -> re.Pattern[str]:
@@ -53,16 +59,16 @@ def _in_text(rename: Rename, pattern: re.Pattern[str], path: str, text: str) -> 
     # Where the new name contains the old one, a use of the new name is no hit.
     offsets = [inner.start() for inner in pattern.finditer(rename.new)]
     for number, line in enumerate(split_lines(text), 1):
-        for found in pattern.finditer(line) if number not in aliases else ():
-            starts = (found.start() - offset for offset in offsets)
+        for hit in pattern.finditer(line) if number not in aliases else ():
+            starts = (hit.start() - offset for offset in offsets)
             if not any(start >= 0 and line.startswith(rename.new, start) for start in starts):
-                yield OldName(rename, path, number, line, found.start())
+                yield OldName(rename, path, number, line, hit.start())
 
 
 def _alias_lines(text: str) -> set[int]:
-    frontmatter = _FRONTMATTER.match(text)
+    frontmatter = FRONTMATTER.match(text, end_of_comments(text))
     lines: set[int] = set()
-    for aliases in _ALIASES.finditer(frontmatter[0]) if frontmatter else ():
+    for aliases in _ALIASES.finditer(text, 0, frontmatter.end()) if frontmatter else ():
         first = text.count("\n", 0, aliases.start()) + 1
         lines.update(range(first, first + aliases[0].count("\n") + 1))
     return lines

@@ -16,6 +16,7 @@ from checks.drift.rulebook import BRIDGE_CONFIG, Rulebook, is_bridge_layout, sta
 from checks.sources.files import decode, read_head
 from checks.sources.markdown import MARKDOWN_SUFFIXES, Document
 from checks.sources.repository import Repository
+from checks.sources.roles import role_of
 
 MAX_TEXT_BYTES = 1024 * 1024
 ROOT_DOCS = ("README.md", "AGENTS.md", "CLAUDE.md")
@@ -24,14 +25,6 @@ IDENTITY = "identity/agent/IDENTITY.md"
 MASK = "\0"
 """Covers what is not prose. It is no space, so it joins no words, and no text contains it."""
 
-_SAMPLE_DIRECTORY = re.compile(
-    r"(?:^|/)(?:_*(?:examples?|fixtures?|templates?|snapshots)_*|testdata|[^/]*-template|vendor"
-    r"|goldens?|node_modules|i18n|locales?|translations|changelogs?|\.changeset)/",
-    re.IGNORECASE,
-)
-_SAMPLE_NAME = re.compile(
-    r"_template|.*\.template$|CHANGELOG|[Cc]hangelog\.|HISTORY|CHANGES|RELEASE.NOTES"
-)
 _TEST_DATA = re.compile(r"(?:^|/)_*tests?_*/(?!(?:.*/)?(?:README|AGENTS|CLAUDE|SKILL)\.md$)")
 _SELF_DESCRIBING_DIRECTORY = re.compile(r"(?:^|/)bridge-(?:audit|leak-check)/")
 _BINARY_PROBE_BYTES = 8_000
@@ -47,9 +40,8 @@ def is_yaml(path: str) -> bool:
     return path.endswith((".yaml", ".yml"))
 
 
-def is_sample(path: str) -> bool:
-    """Whether a file shows or records something, and so claims nothing about today's tree."""
-    return bool(_SAMPLE_DIRECTORY.search(path) or _SAMPLE_NAME.match(path.rpartition("/")[2]))
+def is_document(path: str) -> bool:
+    return is_markdown(path) or is_yaml(path)
 
 
 def is_test_data(path: str) -> bool:
@@ -86,8 +78,9 @@ class Project:
         return sorted(filter(self.includes, listing.tracked - listing.symlinks))
 
     @cached_property
-    def markdown_files(self) -> list[str]:
-        return list(filter(is_markdown, self.files))
+    def own_documents(self) -> list[str]:
+        """The Markdown and YAML files that describe today's tree: no sample, copy or record."""
+        return [at for at in self.files if is_document(at) and role_of(at) == "own"]
 
     @cached_property
     def root_docs(self) -> list[str]:
@@ -107,10 +100,7 @@ class Project:
 
     def names_in(self, directory: str) -> list[str]:
         """The entries of a directory on disk, sorted. Empty if it is absent."""
-        try:
-            return sorted(os.listdir(self.repository.root / directory))
-        except OSError:
-            return []
+        return self.repository.names_in(self.repository.root / directory)
 
     def real_path(self, path: str) -> str | None:
         """Where a path's links lead, or None if that is outside the repository."""
@@ -125,7 +115,7 @@ class Project:
         except Unreadable as error:
             self.skip(path, error)
             text = ""
-        if is_markdown(path) or is_yaml(path):
+        if is_document(path):
             self._texts[path] = text
         return text
 
@@ -178,7 +168,7 @@ class Project:
             # A large file's head may end inside a character.
             text = decode(data) if is_large else self.repository.misread.decode(path, data)
         except Unreadable:
-            if is_markdown(path) or is_yaml(path):
+            if is_document(path):
                 raise
             return ""
         if is_large:

@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from checks.core.errors import NotApplicable
+from checks.core.rules import Rule
 from checks.drift.fields import Fields, read_fields
 from checks.drift.project import Project
+from checks.drift.report import DriftFinding
 
 SKILL_FILE = "SKILL.md"
 SCOPE_FIELD = "metadata.scope"
@@ -42,6 +44,11 @@ class Skill:
     @property
     def scope(self) -> str:
         return scope_of(self.fields.get(SCOPE_FIELD), self._project.rulebook.org_aliases())
+
+    def finding(
+        self, rule: Rule, message: str, line: int | None = None, **fields: Any
+    ) -> DriftFinding:
+        return DriftFinding.of(rule, self.path, line, message, target=self.name, **fields)
 
 
 def scope_of(declared: Any, org_aliases: Collection[str]) -> str:

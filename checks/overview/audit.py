@@ -11,12 +11,12 @@ from checks.core.report import Finding, NotMeasured
 from checks.overview.baseline import baseline_use, read_baseline, renew_baseline, split_by_baseline
 from checks.overview.budget import budget_findings, own_tokens
 from checks.overview.merge_base import compare, resolve_base
-from checks.overview.own import OwnFiles
 from checks.overview.publishing import without_machine_paths
 from checks.overview.report import BudgetUse, OverviewFinding, OverviewOptions, OverviewReport
 from checks.overview.runner import Run, run_audits
 from checks.overview.summary import audit_lines, gaps_of, summed_up
 from checks.sources.repository import Repository
+from checks.sources.repository_only import RepositoryOnly
 
 
 def audit_overview(repository: Repository, options: OverviewOptions) -> OverviewReport:
@@ -29,13 +29,13 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
         raise Refusal("--only-new needs --base, to know what is new.")
     if repository.path != repository.root:
         repository = Repository(repository.root, repository.environment, repository.progress)
-    own, limits = OwnFiles(repository), repository.config.budget
+    own, limits = RepositoryOnly(repository), repository.config.budget
     base = None if options.base is None else resolve_base(repository, options.base)
     recorded = None if options.baseline == "ignore" else read_baseline(repository)
     is_writing = options.baseline == "write"
     repo_only = options.repo_only or is_writing or base is not None
 
-    every_file = OwnFiles(repository, as_uncommitted=True) if is_writing else None
+    every_file = RepositoryOnly(repository, as_uncommitted=True) if is_writing else None
     runs = run_audits(Plan(own if repo_only else repository, repo_only, options.base, every_file))
     findings, gaps = _findings(runs, own, repo_only), gaps_of(runs, own, repo_only)
     unsure = {run.audit.name for run in runs if not run.is_exhaustive}
@@ -77,7 +77,7 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
     return without_machine_paths(report, repository) if repo_only else report
 
 
-def _findings(runs: Sequence[Run], own: OwnFiles, repo_only: bool) -> list[OverviewFinding]:
+def _findings(runs: Sequence[Run], own: RepositoryOnly, repo_only: bool) -> list[OverviewFinding]:
     """What other clones cannot see never gates, and is left out of a report made for them."""
     findings = (finding for run in runs for finding in run.findings)
     return [

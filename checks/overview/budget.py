@@ -4,39 +4,36 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 
-from checks.clients.claude.instructions import Instruction, load_instructions
-from checks.clients.claude.listings import fit_listing, load_agents
+from checks.clients.claude.instructions import Instruction
 from checks.clients.claude.models import model_profile
+from checks.clients.inventory import ContextFile, Inventory
 from checks.core.config import CONFIG_FILE
 from checks.core.rules import Rule
 from checks.core.text import counted
-from checks.overview.own import OwnFiles
 from checks.overview.report import BudgetUse, Change, OverviewFinding
 from checks.overview.rules import GROWTH_OVER_BUDGET, RESIDENT_OVER_BUDGET
 from checks.sources.files import with_lf
+from checks.sources.repository_only import RepositoryOnly
 from checks.sources.tokens import token_counter
 
 _FILES_NAMED = 3
 _KEYS = {RESIDENT_OVER_BUDGET: "max_resident_tokens", GROWTH_OVER_BUDGET: "max_growth_tokens"}
 
 
-def own_tokens(own: OwnFiles) -> Counter[str]:
+def own_tokens(own: RepositoryOnly) -> Counter[str]:
     """Resident tokens by file, under the name that a diff would show."""
     profile = model_profile()
     counter = token_counter("estimate", profile.vocabulary)
-    instructions = own.derived(load_instructions).files
-    listed = (*own.derived(load_agents).entries, *fit_listing(own, profile).entries)
-    sent = [(f.path, f.text) for f in instructions if f.loads == "start" and _is_portable(f)]
-    sent += [(entry.path, entry.line) for entry in listed if entry.loads == "start"]
     tokens: Counter[str] = Counter()
-    for path, text in sent:
-        # Line ends follow a machine's git settings.
-        tokens[own.followed(path)] += counter.estimate(with_lf(text))
+    for file in own.derived(Inventory).files(profile):
+        if file.loads == "start" and _is_portable(file):
+            # Line ends follow a machine's git settings.
+            tokens[own.followed(file.path)] += counter.estimate(with_lf(file.text))
     return tokens
 
 
 def budget_findings(
-    own: OwnFiles, use: BudgetUse, tokens: Counter[str], change: Change | None
+    own: RepositoryOnly, use: BudgetUse, tokens: Counter[str], change: Change | None
 ) -> Iterator[OverviewFinding]:
     limit = use.max_resident_tokens
     if limit is not None and use.tokens > limit:
@@ -54,7 +51,7 @@ def budget_findings(
 
 
 def _overrun(
-    own: OwnFiles, rule: Rule, fact: str, tokens: int, evidence: str, new: bool | None
+    own: RepositoryOnly, rule: Rule, fact: str, tokens: int, evidence: str, new: bool | None
 ) -> OverviewFinding:
     from checks.sources.yaml import parse_yaml  # Slow to import, and most runs never need it.
 
@@ -74,8 +71,8 @@ def _overrun(
     )
 
 
-def _is_portable(file: Instruction) -> bool:
+def _is_portable(file: ContextFile) -> bool:
     """An import by absolute path loads only where the clone happens to lie there."""
-    if file.mention and os.path.isabs(file.mention.target):
+    if isinstance(file, Instruction) and file.mention and os.path.isabs(file.mention.target):
         return False
     return file.importer is None or _is_portable(file.importer)

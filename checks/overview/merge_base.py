@@ -12,12 +12,12 @@ from checks.core.text import counted, excerpt
 from checks.overview.budget import own_tokens
 from checks.overview.checkout import checked_out
 from checks.overview.comparison import file_changes, find_renames, mark_new
-from checks.overview.own import OwnFiles
 from checks.overview.report import Change, OverviewFinding
 from checks.overview.runner import run_audits
 from checks.sources.changes import merge_base
 from checks.sources.git import Git
 from checks.sources.repository import Repository
+from checks.sources.repository_only import RepositoryOnly
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,10 @@ def compare(
         then = Repository(checkout.root, repository.environment, repository.progress)
         # One configuration for both sides, so that a difference comes from the files.
         then.config = repository.config
-        own = OwnFiles(then)
-        runs = run_audits(Plan(own, repo_only=True, every_file=OwnFiles(then, as_uncommitted=True)))
+        own = RepositoryOnly(then)
+        runs = run_audits(
+            Plan(own, repo_only=True, every_file=RepositoryOnly(then, as_uncommitted=True))
+        )
         before = own_tokens(own)
         renames = find_renames(repository, then, base.git, base.commit)
         earlier = [finding for run in runs for finding in run.findings]

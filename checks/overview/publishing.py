@@ -6,16 +6,16 @@ from typing import Any
 from checks.core.policy import is_personal
 from checks.core.report import NotMeasured, Report
 from checks.core.text import counted
-from checks.overview.own import OwnFiles
 from checks.overview.report import OverviewReport
 from checks.sources.repository import Repository
+from checks.sources.repository_only import RepositoryOnly
 
 _PROSE_KEYS = frozenset({"evidence", "fix", "message", "reason", "summary", "what"})
 
 
 def without_personal_files(report: Report, repository: Repository) -> Report:
     """The report without the advice and gaps that concern files which other clones lack."""
-    own = OwnFiles(repository)
+    own = RepositoryOnly(repository)
     findings = [
         finding
         for finding in report.findings

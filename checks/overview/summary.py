@@ -7,7 +7,6 @@ from checks.core.audit import Part
 from checks.core.report import NotMeasured, Report
 from checks.core.text import counted
 from checks.overview.actions import top_actions
-from checks.overview.own import OwnFiles
 from checks.overview.report import (
     Action,
     AuditLine,
@@ -19,6 +18,7 @@ from checks.overview.report import (
 )
 from checks.overview.runner import Run
 from checks.registry import audit_named
+from checks.sources.repository_only import RepositoryOnly
 
 
 def audit_lines(
@@ -29,7 +29,7 @@ def audit_lines(
     return sorted(lines, key=lambda line: line.status == "not_applicable")
 
 
-def gaps_of(runs: Sequence[Run], own: OwnFiles, repo_only: bool) -> list[NotMeasured]:
+def gaps_of(runs: Sequence[Run], own: RepositoryOnly, repo_only: bool) -> list[NotMeasured]:
     failures = [
         NotMeasured(what=run.audit.name, reason=run.summary)
         for run in runs

@@ -58,7 +58,7 @@ def _chosen(repository: Repository, options: ReferencesOptions) -> list[str]:
     for typed in options.paths:
         if not os.path.exists(repository.root / typed):
             raise Refusal(f"{excerpt(typed, 300)}: no such file or directory.")
-        path = documents.real_path(typed)
+        path = documents.layout.real_path(typed)
         if is_outside(path) or not repository.contains(typed):
             raise Refusal(f"{excerpt(typed, 300)} is outside the repository at {repository.root}.")
         if os.path.isdir(repository.root / path):

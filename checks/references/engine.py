@@ -41,32 +41,29 @@ def _references_in(repository: Repository, path: str) -> Iterator[Reference]:
     if repository.contains(path) and not repository.may_quote(path):
         raise Unreadable("it may hold secrets")
     if path.endswith(".json"):
-        yield from script_references(source, repository.text(path), documents.plugin_of(path))
+        plugin = documents.layout.plugin_of(path)
+        yield from script_references(source, repository.text(path), plugin)
     elif not path.endswith((".yaml", ".yml")):
         source.document = repository.document(path)
         yield from markdown_references(source, source.document)
     elif _YAML_KEY.search(text := repository.text(path)):
-        from checks.references.extract.yaml import (
-            yaml_references,  # The YAML reader is slow to import.
-        )
+        from checks.references.extract.yaml import yaml_references  # Slow to import.
 
         yield from yaml_references(source, text)
 
 
 def _check(repository: Repository, references: Sequence[Reference], checked: Checked) -> None:
     tree, removals = repository.derived(WorkingTree), repository.derived(Removals)
-    plain = [found for found in references if type(found) is Reference]
+    plain = [ref for ref in references if type(ref) is Reference]
     paths = PathCheck(tree, removals, checked)
-    paths.run([found for found in references if isinstance(found, Mention)])
-    links = (found for found in plain if found.kind != "command")
+    paths.run([ref for ref in references if isinstance(ref, Mention)])
+    links = (ref for ref in plain if ref.kind != "command")
     LinkCheck(repository, removals, checked).run(links, paths.is_made)
-    calls = (found for found in references if isinstance(found, Invocation))
+    calls = (ref for ref in references if isinstance(ref, Invocation))
     CommandCheck(repository, removals, checked).run(calls, paths.is_grounded)
-    check_skills(
-        repository, removals, [found for found in plain if found.kind == "command"], checked
-    )
-    check_scripts(tree, removals, [at for at in references if isinstance(at, Script)], checked)
+    check_skills(repository, removals, [ref for ref in plain if ref.kind == "command"], checked)
+    check_scripts(tree, removals, [ref for ref in references if isinstance(ref, Script)], checked)
     checked.not_measured = list(dict.fromkeys([*checked.not_measured, *removals.gaps]))
     for findings in (checked.findings, checked.unverified):
-        distinct = {(found.path, found.line or 0, found.target or ""): found for found in findings}
+        distinct = {(f.path, f.line or 0, f.target or ""): f for f in findings}
         findings[:] = [distinct[place] for place in sorted(distinct)]

@@ -34,7 +34,8 @@ class ResolveRate:
     """Those that this repository never held."""
 
     @property
-    def is_firm(self) -> bool:
+    def mostly_resolves(self) -> bool:
+        """Whether enough of the document's paths resolve to show that it means this project."""
         return self.resolved >= max(_MIN_PATHS, self._total * _MIN_RESOLVED_SHARE)
 
     @property
@@ -73,7 +74,7 @@ def is_exempt(found: Mention, wording: Wording, proof: Proof, rate: ResolveRate)
     # Notes, plans and data come and go, and the place for them remains.
     if wording.says_written_to and not removal.is_lasting:
         return True
-    if source.is_standing or source.owns(removal.path):
+    if source.is_instructions or source.owns(removal.path):
         return False
     # A product's manual names its reader's input, of which the project once kept some too.
     if removal.path.endswith(_INPUT_SUFFIXES) and not (
@@ -104,12 +105,12 @@ def _is_tail_enough(found: Mention, proof: Proof, rate: ResolveRate) -> bool:
     if source.skill is not None and source.bundle is not None:
         return False  # It is installed alone, so it reaches other files only by their whole path.
     is_sample = found.setting in ("code", "text")
-    if source.is_standing or source.owns(removal.path) or not source.is_agent_facing:
+    if source.is_instructions or source.owns(removal.path) or not source.is_agent_facing:
         is_dated = proof.is_direct or removal.is_uncommitted
         return _is_distinctive(found) or (is_dated and not is_sample and not rate.is_elsewhere)
     if not (removal.is_uncommitted or (proof.is_direct and removal.is_lasting)):
         return False
-    is_likely = rate.is_firm or (removal.is_uncommitted and not removal.is_directory)
+    is_likely = rate.mostly_resolves or (removal.is_uncommitted and not removal.is_directory)
     return _is_distinctive(found) or (is_likely and not is_sample)
 
 
@@ -122,9 +123,9 @@ def _is_illustration(found: Mention, wording: Wording, proof: Proof) -> bool:
     """An example that borrowed a real name teaches the same once the file has gone."""
     source, removal = found.source, proof.removal
     if found.setting in ("code", "text") and not removal.held_code:
-        return not (source.is_standing and found.setting == "text" and removal.destination)
+        return not (source.is_instructions and found.setting == "text" and removal.destination)
     if wording.says_read or found.setting == "shell":
         return False
-    if source.is_standing:
+    if source.is_instructions:
         return wording.says_example and removal.destination is None
     return wording.says_example or (wording.hints_example and removal.destination is None)

@@ -34,10 +34,10 @@ def parent(path: str) -> str:
 
 def lineage(directory: str) -> list[str]:
     """A directory and each one above it, ending with the root."""
-    found = [directory]
-    while found[-1]:
-        found.append(parent(found[-1]))
-    return found
+    chain = [directory]
+    while chain[-1]:
+        chain.append(parent(chain[-1]))
+    return chain
 
 
 def is_under(path: str, directory: str) -> bool:
@@ -53,19 +53,21 @@ class Referrer:
     """The symlinks through which agents reach it."""
     is_agent_facing: bool = False
     loads_imports: bool = False
+    is_excluded: bool = False
+    """Whether `claudeMdExcludes` removes it, so that its imports mean nothing."""
     skill: str | None = None
     """The folder of the skill that it belongs to."""
     bundle: str | None = None
     """The plugin, skill or template in which it is shipped to other projects, if it is."""
-    is_standing: bool = False
-    """Whether it is this project's standing instructions, which speak of no other project."""
+    is_instructions: bool = False
+    """Whether it is an instruction file or rule of this project, and so describes no other."""
     is_template: bool = False
     """Whether it is copied elsewhere before use, so that its links start from there."""
     document: Document | None = None
 
     @property
     def unit(self) -> str:
-        """What is read as a whole: its skill, or else itself."""
+        """The path of what an agent reads as a whole: the document's skill, or else itself."""
         return self.skill or self.path
 
     def owns(self, path: str) -> bool:
@@ -101,14 +103,14 @@ class Referrer:
 
     @cached_property
     def sample_lines(self) -> set[int]:
-        """Those meant to be inside a fence, whatever Markdown makes of them."""
+        """The lines that are meant to be inside a fence, whatever Markdown makes of them."""
         return set(chain.from_iterable(tangled_samples(self.document) if self.document else ()))
 
     @cached_property
     def declared_bases(self) -> list[str]:
         """The directories from which it says that paths are spelled, as in "Inside `app/`:"."""
-        found = _DECLARED_BASE.finditer(self.document.text) if self.document else ()
-        return [(named[1] or named[2]).rstrip("/") for named in found]
+        matches = _DECLARED_BASE.finditer(self.document.text) if self.document else ()
+        return [(named[1] or named[2]).rstrip("/") for named in matches]
 
     @cached_property
     def directories(self) -> list[str]:

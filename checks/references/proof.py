@@ -155,7 +155,7 @@ class Removals:
         if likeness < _MIN_LIKENESS:
             return None
         removal = self._removal(path)
-        is_exact = source.is_standing and "/" in found.target and not removal.is_directory
+        is_exact = source.is_instructions and "/" in found.target and not removal.is_directory
         is_vague = removal.is_directory and "/" not in found.target.removeprefix("./").rstrip("/")
         if not removal.is_uncommitted and (is_vague or not (removal.is_lasting or is_exact)):
             return None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from checks.clients.claude.instructions import load_instructions
+from checks.clients.inventory import Inventory
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.rules import Rule
@@ -124,7 +124,7 @@ class _Judge:
         repository = self._repository
         return {
             repository.display(path): file.text
-            for file in repository.derived(load_instructions).files
+            for file in repository.derived(Inventory).instructions()
             if file.loads == "start"
             for path in (file.path, os.path.realpath(file.path))
         }

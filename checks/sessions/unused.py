@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from checks.clients.claude.listings import Listed, fit_listing, load_agents
+from checks.clients.claude.listings import Listed
 from checks.clients.claude.models import ModelProfile
 from checks.clients.claude.servers.configuration import load_configuration
 from checks.clients.claude.transcripts import Snapshot, latest_snapshot
 from checks.clients.claude.transcripts.offers import server_label, server_of
+from checks.clients.inventory import Inventory
 from checks.core.report import Finding
 from checks.sessions.report import UnusedRow
 from checks.sessions.rules import UNUSED_EXTENSION
@@ -30,7 +31,7 @@ class _Resident(NamedTuple):
 def unused_rows(
     repository: Repository, history: SessionHistory, profile: ModelProfile
 ) -> tuple[UnusedRow, ...]:
-    """Without what the sessions' own listings show to have been added since."""
+    """The skills, agents and servers that sessions were offered and never used."""
     if not history.working:
         return ()
     estimate, rows = token_counter("estimate", history.vocabulary).estimate, []
@@ -61,14 +62,13 @@ def unused_findings(rows: tuple[UnusedRow, ...]) -> Iterator[Finding]:
 
 def _residents(repository: Repository, profile: ModelProfile) -> Iterator[_Resident]:
     """Skills and agents come from today's files, which leaves out the client's own."""
-    for skill in fit_listing(repository, profile).entries:
-        if skill.loads == "start":
-            path = repository.display(skill.path)
-            yield _Resident("skill", skill.name, _skill_spellings(skill), skill.line, path)
-    for agent in repository.derived(load_agents).entries:
-        if agent.loads == "start":
-            path = repository.display(agent.path)
-            yield _Resident("agent", agent.name, (agent.name,), agent.line, path)
+    for file in repository.derived(Inventory).files(profile):
+        if isinstance(file, Listed) and file.loads == "start":
+            path = repository.display(file.path)
+            if file.kind == "agent":
+                yield _Resident("agent", file.name, (file.name,), file.text, path)
+            else:
+                yield _Resident("skill", file.name, _skill_spellings(file), file.text, path)
     snapshot = latest_snapshot(repository)
     if snapshot and snapshot.lists_tools:
         yield from _servers(snapshot)
@@ -81,7 +81,7 @@ def _residents(repository: Repository, profile: ModelProfile) -> Iterator[_Resid
 
 def _skill_spellings(skill: Listed) -> tuple[str, ...]:
     """A skill also answers to its `name:`, and a plugin's to its name without the plugin's."""
-    alias = skill.source.frontmatter.fields.get("name")
+    alias = skill.content.frontmatter.fields.get("name")
     bare = skill.name.partition(":")[2] if skill.scope == "plugin" else None
     return (skill.name, *(name for name in (alias, bare) if name and isinstance(name, str)))
 

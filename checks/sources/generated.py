@@ -2,6 +2,8 @@
 
 import re
 
+from checks.sources.roles import has_role
+
 MARKER_FILE_BYTES = 200_000
 MARKER_HEAD_BYTES = 2_000
 
@@ -32,7 +34,6 @@ _CATALOGUE = {
         _under("__generated__|generated"),
         r"[._](?:generated|gen|pb|pb2|pb2_grpc|g|freezed|designer)\.\w+$",
     ),
-    "vendored code": (_under(r"vendor|vendored|third[-_]party|node_modules|\.yarn|pods"),),
     # A folder named `build` or `out` often holds sources, so only the unambiguous count.
     "build output": (
         _under(r"dist|_build|_site|\.next|\.nuxt|target/(?:debug|release)|__pycache__|htmlcov"),
@@ -59,11 +60,13 @@ _CATALOGUE = {
 
 
 def reason_by_path(path: str) -> str | None:
+    if has_role(path, "vendored"):
+        return "vendored code"
     lowered = path.lower()
     matches = (why for why, shapes in _CATALOGUE.items() if re.search("|".join(shapes), lowered))
     return next(matches, None)
 
 
 def reason_by_marker(head: bytes, size: int) -> str | None:
-    found = _MARKER.search(head[:MARKER_HEAD_BYTES]) if size < MARKER_FILE_BYTES else None
-    return f"marked '{found[0].decode().lower()}'" if found else None
+    marker = _MARKER.search(head[:MARKER_HEAD_BYTES]) if size < MARKER_FILE_BYTES else None
+    return f"marked '{marker[0].decode().lower()}'" if marker else None

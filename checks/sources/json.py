@@ -20,6 +20,18 @@ def parse_json(text: str) -> Any:
         raise Unreadable("invalid JSON: a number has too many digits") from error
 
 
+def value_at(data: Any, *keys: str) -> Any:
+    """The value under these nested keys, or None."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def object_at(data: Any, *keys: str) -> dict[str, Any]:
+    """The object under these nested keys. Empty if there is none, or something else."""
+    return value if isinstance(value := value_at(data, *keys), dict) else {}
+
+
 def line_of(text: str, *strings: str) -> int | None:
     """The line of the last of these keys or values, each sought after the one before."""
     position = 0

@@ -1,17 +1,18 @@
 """One run's view of a repository. It lists the files once and parses each document once."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from checks.core.config import CONFIG_FILE, Config
 from checks.core.environment import Environment, Progress, no_progress
 from checks.core.errors import Refusal, Unreadable
 from checks.core.policy import AnyReport, Excuse, Policy
 from checks.sources.encodings import Misread
-from checks.sources.files import decode, read_bytes, split_lines
+from checks.sources.files import MAX_FILE_BYTES, decode, read_bytes, split_lines
 from checks.sources.git import Git, GitError, find_root
 from checks.sources.listing import Listing, list_with_git, list_without_git
 from checks.sources.markdown import Document
@@ -30,7 +31,11 @@ class Repository:
         *,
         as_root: bool = False,
     ) -> None:
-        """With `as_root`, `path` is the root even inside a git repository. Raises `Refusal`."""
+        """Opens the repository that holds `path`, which starts from `environment.cwd`.
+
+        With `as_root`, `path` is the root even inside a git repository. `progress` is told of long
+        work, and may raise to cancel it. Raises `Refusal` for a path that does not exist.
+        """
         self.environment = environment
         self.progress = progress
         self.path = _existing(environment.locate(path))
@@ -76,8 +81,51 @@ class Repository:
             return False
 
     def sees(self, path: Path) -> bool:
-        """Whether the model of the client may read a file. A narrower view overrides this."""
+        """Whether this view shows a path. The methods below ask, so that no reader has to."""
         return True
+
+    def exists(self, path: Path) -> bool:
+        return os.path.exists(path) and self.sees(path)
+
+    def is_file(self, path: Path) -> bool:
+        return os.path.isfile(path) and self.sees(path)
+
+    def is_dir(self, path: Path) -> bool:
+        return os.path.isdir(path) and self.sees(path)
+
+    def size(self, path: Path) -> int:
+        """A file's size in bytes, and zero for anything else."""
+        return os.path.getsize(path) if self.is_file(path) else 0
+
+    def names_in(self, directory: Path) -> list[str]:
+        """A directory's entries, sorted. Empty for one that is absent or closed."""
+        try:
+            return sorted(name for name in os.listdir(directory) if self.sees(directory / name))
+        except (OSError, ValueError):
+            return []
+
+    def read(self, path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+        """A file's bytes, also from outside the repository. Raises `Unreadable`."""
+        if not self.sees(path):
+            raise Unreadable("other clones of the repository lack it")
+        return read_bytes(path, limit)
+
+    def directories_with(self, *names: str) -> Iterator[Path]:
+        """The listed directories that hold one of these names on disk, where git may ignore it."""
+        for done, directory in enumerate(("", *self.listing.directories)):
+            if done % 2000 == 0:
+                self.progress("Searching directories", done, len(self.listing.directories))
+            paths = (f"{self.root}/{directory}/{name}" for name in names)
+            if any(os.access(path, os.F_OK) and self.sees(Path(path)) for path in paths):
+                yield self.root / directory
+
+    def at_root(self) -> Self:
+        """This view as a session that starts at the root has it. The listing is shared."""
+        if self.start == self.root:
+            return self
+        view = copy(self)
+        view.start, view._derived, view._opened = self.root, {}, self._opened
+        return view
 
     def as_matched(self, path: Path) -> Path:
         """An absolute path as the client's patterns meet it. A narrower view overrides this."""
@@ -92,7 +140,10 @@ class Repository:
 
     def display(self, path: str | Path) -> str:
         """A path as reports spell it: relative to the root, else under `~/`, else absolute."""
-        absolute = Path(os.path.normpath(self.root / path))
+        text, inside = os.path.normpath(os.path.join(self.root, path)), os.path.join(self.root, "")
+        if text.startswith(inside) and text != inside:  # Most paths, and far quicker as text.
+            return text.removeprefix(inside).replace(os.sep, "/")
+        absolute = Path(text)
         for base, prefix in ((self.root, ""), (self.environment.home, "~/")):
             if absolute.is_relative_to(base):
                 return prefix + absolute.relative_to(base).as_posix()

@@ -14,7 +14,6 @@ from checks.sources.markdown import Document
 from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
 from checks.standards.bans import Ban, declared_bans
-from checks.standards.reading import fields_of
 from checks.standards.report import CatalogEntry, CatalogReport
 from checks.standards.scope import EVERY_FILE, claims, declared_paths
 
@@ -41,7 +40,7 @@ class Standard:
     @property
     def is_described(self) -> bool:
         """Whether it has the frontmatter of a standard."""
-        fields = fields_of(self.document) if self.document else {}
+        fields = self.document.fields if self.document else {}
         return "title" in fields and "description" in fields
 
     def governs(self, path: str) -> bool:
@@ -72,7 +71,7 @@ def list_standards(repository: Repository) -> CatalogReport:
     entries = [
         CatalogEntry(
             name=standard.name,
-            description=fields_of(standard.document).get("description", ""),
+            description=standard.document.fields.get("description", ""),
             applies_to=standard.applies_to,
             path=standard.path,
             bans=len(standard.bans),

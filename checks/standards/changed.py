@@ -10,7 +10,6 @@ from checks.sources.changes import changed_since, merge_base
 from checks.sources.git import Git
 from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
-from checks.standards.reading import fields_of
 from checks.standards.report import Baseline, Skipped
 
 _SKILL_REFERENCE = re.compile(r"(?:^|/)skills/[^/]+/references/")
@@ -65,4 +64,4 @@ def _reason_to_skip(repository: Repository, path: str, ignored: frozenset[str]) 
 
 
 def _fields(repository: Repository, path: str) -> dict[str, str]:
-    return fields_of(quotable_document(repository, path))
+    return quotable_document(repository, path).fields

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS
 
-from checks.clients.claude.servers.approval import is_trusted, without_repository
+from checks.clients.claude.servers.approval import is_trusted
 from checks.clients.claude.servers.configuration import (
     ConfiguredServer,
     load_configuration,
@@ -32,7 +32,7 @@ def plan_launches(repository: Repository, *, trust: bool) -> dict[str, Launch | 
     """For each server that a session would start, how to reach it or why not."""
     settings = repository.derived(load_settings)
     # A stranger's settings must not switch on a plugin, any more than approve a server.
-    vouched = settings if is_trusted(settings) else without_repository(settings)
+    vouched = settings if is_trusted(settings) else settings.without_repository()
     plans: dict[str, Launch | NoList] = {}
     for server in repository.derived(load_configuration).servers:
         if server.entry is None or not server.starts:

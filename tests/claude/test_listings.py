@@ -12,7 +12,7 @@ from tests.support.load_map import with_frontmatter
 
 def lines(project, path=".", when="start", model=None):
     entries = fit_listing(project.open(path), model_profile(model)).entries
-    return [entry.line for entry in entries if entry.loads == when]
+    return [entry.text for entry in entries if entry.loads == when]
 
 
 def skills(**texts):
@@ -108,4 +108,4 @@ def test_a_lower_cap_shortens_the_clients_own_skills_too(folder):
 def test_an_agents_line(folder, fields, tools):
     text = with_frontmatter(f"name: a\ndescription: one\\n<two>\n{fields}")
     [agent] = load_agents(folder.write({".claude/agents/a.md": text}).open()).entries
-    assert agent.line == f"- a: one\n<two> (Tools: {tools})"
+    assert agent.text == f"- a: one\n<two> (Tools: {tools})"

@@ -160,7 +160,7 @@ def test_a_local_marketplace_in_the_users_settings_needs_no_installation(project
 
 def test_a_plugins_command_keeps_its_group_in_its_second_name(project):
     install(project, {"commands/g/a.md": with_frontmatter("name: b\ndescription: A.")})
-    assert [e.line for e in load_skills(project.open()).entries] == ["- kit:g:a (kit:g:b): A."]
+    assert [e.text for e in load_skills(project.open()).entries] == ["- kit:g:a (kit:g:b): A."]
 
 
 def test_a_project_can_turn_a_users_plugin_off(project):

@@ -103,8 +103,8 @@ def predict(layout, root):
     entries = fit_listing(repository, model_profile(model)).entries
     session = Session(
         at_start=[name for name, file in files.items() if file.loads == "start"],
-        skills=[entry.line for entry in entries if entry.loads == "start"],
-        agents=[agent.line for agent in load_agents(repository).entries if agent.loads == "start"],
+        skills=[entry.text for entry in entries if entry.loads == "start"],
+        agents=[agent.text for agent in load_agents(repository).entries if agent.loads == "start"],
         unordered={name for name, file in files.items() if _is_from_rule(file)},
     )
     seen = set(session.at_start)
@@ -120,10 +120,10 @@ def predict(layout, root):
         seen.update(added)
         session.after_each_turn.append(added)
         for entry in (entry for entry in entries if entry.loads == "on_demand"):
-            paths = entry.source.frontmatter.fields.get("paths")
+            paths = entry.content.frontmatter.fields.get("paths")
             patterns = () if entry.directory else path_patterns(paths)
             if _fires(entry.directory or repository.start, patterns, touched):
-                session.later_skills.add(entry.line)
+                session.later_skills.add(entry.text)
     session.text = {name: files[name].text for name in seen}
     return session
 

@@ -64,7 +64,6 @@ def new_audit(monkeypatch):
     monkeypatch.setitem(AUDITS, "names", "names:AUDIT")
     rules_by_id.cache_clear()
     yield
-    monkeypatch.undo()
     rules_by_id.cache_clear()
     registry.audits_with.cache_clear()
 

@@ -6,7 +6,6 @@ import struct
 from pathlib import Path
 
 from checks.core.errors import Unreadable
-from checks.sources.files import read_head
 from checks.sources.repository import Repository
 
 MAX_SLUG_CHARS = 200
@@ -31,9 +30,9 @@ def main_root(repository: Repository) -> Path:
     if root is None:
         return repository.start
     try:
-        private = _follow(root / ".git", "gitdir:")
-        common = _follow(private / "commondir")
-        points_back = _follow(private / "gitdir") == root / ".git"
+        private = follow_pointer(repository, root / ".git", "gitdir:")
+        common = follow_pointer(repository, private / "commondir")
+        points_back = follow_pointer(repository, private / "gitdir") == root / ".git"
     except Unreadable:
         return root
     if not points_back or private.parent != common / "worktrees":
@@ -47,8 +46,9 @@ def memory_dir(repository: Repository) -> Path:
     return repository.environment.config_dir / "projects" / slug / "memory"
 
 
-def _follow(pointer: Path, prefix: str = "") -> Path:
-    target = os.fsdecode(read_head(pointer, _POINTER_BYTES)).removeprefix(prefix).strip()
+def follow_pointer(repository: Repository, pointer: Path, prefix: str = "") -> Path:
+    """Where one of git's pointer files leads. Raises `Unreadable`."""
+    target = os.fsdecode(repository.read(pointer, _POINTER_BYTES)).removeprefix(prefix).strip()
     if "\0" in target:
         raise Unreadable("not a valid path")
     return Path(os.path.realpath(pointer.parent / target))

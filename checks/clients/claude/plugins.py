@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from checks.clients.claude.locations import main_root
-from checks.clients.claude.reading import names_in
-from checks.clients.claude.settings import Problem, load_settings, read_object
-from checks.core.errors import Unreadable
+from checks.clients.claude.settings import Problem, load_settings, noting, read_object
+from checks.sources.json import object_at, value_at
 from checks.sources.repository import Repository
 
 MANIFEST = Path(".claude-plugin", "plugin.json")
@@ -56,15 +55,14 @@ class _Store:
     def __init__(self, repository: Repository) -> None:
         self.problems: list[Problem] = []
         self._projects = (str(repository.start), str(main_root(repository)))
-        self._start = repository.start
+        self._repository = repository
         self._declared = {
             name: market
-            for layer in repository.derived(load_settings).layers
-            if layer.scope in ("user", "managed")
-            for name, market in _object(layer.data, "extraKnownMarketplaces").items()
+            for layer in repository.derived(load_settings).without_repository().layers
+            for name, market in object_at(layer.data, "extraKnownMarketplaces").items()
         }
         directory = repository.environment.config_dir / "plugins"
-        self._installed = _object(self._read(directory / "installed_plugins.json"), "plugins")
+        self._installed = object_at(self._read(directory / "installed_plugins.json"), "plugins")
         self._markets = self._read(directory / "known_marketplaces.json") or {}
 
     def plugin(self, key: str) -> Plugin | None:
@@ -73,19 +71,20 @@ class _Store:
         if (found := self._marketplace(market)) is None:
             return None
         catalogue, is_local = found
-        offered = _objects((self._read(catalogue) or {}).get("plugins"))
+        offered = _objects(value_at(self._read(catalogue), "plugins"))
         entry = next((entry for entry in offered if entry.get("name") == name), None)
         if entry is None:
             return None
         root = self._install_path(key)
         if is_local and isinstance(source := entry.get("source"), str):
             root = Path(os.path.normpath(catalogue.parent.parent / source))
-        return self._load(key, root, entry) if root and os.path.isdir(root) else None
+        return self._load(key, root, entry) if root and self._repository.is_dir(root) else None
 
     def among_skills(self, folder: Path) -> Iterator[Plugin]:
         """A skill's directory that holds a manifest is a plugin too, with no installation."""
-        for root in (folder / name for name in names_in(folder)):
-            if os.path.isfile(root / MANIFEST) and (plugin := self._load(root.name, root, {})):
+        roots = (folder / name for name in self._repository.names_in(folder))
+        for root in (root for root in roots if self._repository.is_file(root / MANIFEST)):
+            if plugin := self._load(root.name, root, {}):
                 yield replace(plugin, id=f"{plugin.name}@{SKILLS_MARKETPLACE}")
 
     def _load(self, key: str, root: Path, entry: dict[str, Any]) -> Plugin | None:
@@ -102,14 +101,14 @@ class _Store:
 
     def _marketplace(self, market: str) -> tuple[Path, bool] | None:
         """The file that lists a marketplace's plugins, and whether they run from beside it."""
-        known = _object(self._markets, market)
-        source = _object(known or _object(self._declared, market), "source")
+        known = object_at(self._markets, market)
+        source = object_at(known or object_at(self._declared, market), "source")
         is_local = source.get("source") in ("directory", "file")
         location = known.get("installLocation") or (is_local and source.get("path"))
         if not isinstance(location, str):
             return None
-        path = self._start / location
-        return (path if os.path.isfile(path) else path / _CATALOGUE), is_local
+        path = self._repository.start / location
+        return (path if self._repository.is_file(path) else path / _CATALOGUE), is_local
 
     def _install_path(self, key: str) -> Path | None:
         for install in _objects(self._installed.get(key)):
@@ -121,11 +120,11 @@ class _Store:
 
     def _read(self, path: Path) -> dict[str, Any] | None:
         """Empty for a file that is absent, None for one that is broken."""
-        try:
-            return read_object(path)[0] if os.path.exists(path) else {}
-        except Unreadable as error:
-            self.problems.append(Problem(path, error.cause, error.line))
-            return None
+        if not self._repository.exists(path):
+            return {}
+        with noting(self.problems, path):
+            return read_object(self._repository, path)[0]
+        return None
 
 
 def _fault(manifest: dict[str, Any]) -> str | None:
@@ -137,11 +136,6 @@ def _fault(manifest: dict[str, Any]) -> str | None:
             if isinstance(path, str) and key == "agents" and not path.endswith(".md"):
                 return "a path in 'agents' is not a Markdown file"
     return None
-
-
-def _object(data: dict[str, Any] | None, key: str) -> dict[str, Any]:
-    value = (data or {}).get(key)
-    return value if isinstance(value, dict) else {}
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:

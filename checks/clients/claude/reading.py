@@ -1,17 +1,19 @@
-"""Files and directories as the client reads them, and the words for where and when they load."""
+"""Files and directories as the client reads them."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from checks.clients.claude.frontmatter import Frontmatter, read_frontmatter
-from checks.sources.files import decoded, read_bytes
+from checks.clients.inventory import Scope
+from checks.sources.files import decoded
 from checks.sources.repository import Repository
+from checks.sources.roles import SAMPLES, Role, role_of
 
-Scope = Literal["managed", "user", "ancestor", "project", "local", "plugin"]
-Loads = Literal["start", "on_demand", "never"]
+_SKILLS_FOLDER = re.compile(r"(?:^|[/._-])skills/")
+_ELSEWHERE = ("vendored", "fixture", "archive", *SAMPLES)
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,9 @@ class FileContent:
 NO_CONTENT = FileContent(Frontmatter(""))
 
 
-def read_content(path: Path) -> FileContent:
+def read_content(repository: Repository, path: Path) -> FileContent:
     """Raises `Unreadable`."""
-    data = read_bytes(path)
+    data = repository.read(path)
     meant = decoded(data)
     is_noise = meant.is_binary or meant.codec != "utf-8"
     sent = read_frontmatter(data.decode("utf-8", "replace"))
@@ -48,30 +50,32 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def names_in(directory: Path) -> list[str]:
-    """Sorted, and empty for a directory that is absent or closed."""
-    try:
-        return sorted(os.listdir(directory))
-    except (OSError, ValueError):
-        return []
-
-
 def files_under(repository: Repository, directory: Path) -> Iterator[Path]:
     """Every file at any depth, hidden or ignored, through links but never round a loop."""
     seen: set[Path] = set()
-    pending = [directory] if os.path.isdir(directory) else []
+    pending = [directory] if repository.is_dir(directory) else []
     while pending:
         path = pending.pop()
-        if os.path.isfile(path) and repository.sees(path):
+        if repository.is_file(path):
             yield path
-        elif os.path.isdir(path) and (real := real_path(path)) not in seen:
+        elif repository.is_dir(path) and (real := real_path(path)) not in seen:
             seen.add(real)
             repository.progress("Reading directories", len(seen), None)
-            pending += [path / name for name in reversed(names_in(path))]
+            pending += [path / name for name in reversed(repository.names_in(path))]
 
 
 def scope_of(repository: Repository, directory: Path) -> Scope:
     return "project" if directory.is_relative_to(repository.root) else "ancestor"
+
+
+def role_in(repository: Repository, directory: Path) -> Role:
+    """The role of a directory's instructions. Where a session starts, they are its own."""
+    if not directory.is_relative_to(repository.start):
+        return "own"
+    below = f"{directory.relative_to(repository.start).as_posix()}/"
+    if (role := role_of(below)) in _ELSEWHERE:
+        return role
+    return "shipped" if _SKILLS_FOLDER.search(below) else "own"
 
 
 def context_directories(repository: Repository) -> list[Path]:
@@ -80,16 +84,7 @@ def context_directories(repository: Repository) -> list[Path]:
     They are probed on disk, since such files are often ignored by git. Directories that are
     ignored whole are left out. Call it through `repository.derived`.
     """
-    root = str(repository.root)
-    directories = repository.listing.directories
-    names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude")
-    found = []
-    for done, directory in enumerate(("", *directories)):
-        if done % 2000 == 0:
-            repository.progress("Finding instruction files", done, len(directories))
-        is_config = directory.rpartition("/")[2] == ".claude"
-        if not is_config and any(
-            os.access(f"{root}/{directory}/{name}", os.F_OK) for name in names
-        ):
-            found.append(repository.root / directory)
-    return sorted(found)
+    directories = repository.directories_with(
+        "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"
+    )
+    return sorted(at for at in directories if at.name != ".claude" or at == repository.root)

@@ -1,8 +1,9 @@
 """The client's settings files, layered as it layers them, and its state in `.claude.json`."""
 
-import os
+import fnmatch
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,8 +11,8 @@ from checks.clients.claude.javascript import to_string
 from checks.clients.claude.locations import main_root
 from checks.clients.claude.settings_schema import check_settings
 from checks.core.errors import Unreadable
-from checks.sources.files import MAX_FILE_BYTES, decode, read_bytes
-from checks.sources.json import parse_json
+from checks.sources.files import MAX_FILE_BYTES, decode
+from checks.sources.json import object_at, parse_json, value_at
 from checks.sources.repository import Repository
 
 SettingsScope = Literal["user", "project", "local", "managed"]
@@ -22,7 +23,7 @@ _MAX_STATE_BYTES = 128 * 1024 * 1024
 BARE_SWITCH = "CLAUDE_CODE_SIMPLE"
 """Starts a session without instructions, memory or listings."""
 
-_TRUE_WORDS = frozenset({"1", "true", "yes", "on"})
+TRUE_WORDS = frozenset({"1", "true", "yes", "on"})
 _FALSE_WORDS = frozenset({"0", "false", "no", "off"})
 
 
@@ -36,7 +37,7 @@ class Layer:
     text: str = field(repr=False)
 
     def get(self, *keys: str) -> Any:
-        return _dig(self.data, keys)
+        return value_at(self.data, *keys)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,15 @@ class Problem:
     line: int | None = None
 
 
+@contextmanager
+def noting(problems: list[Problem], path: Path) -> Iterator[None]:
+    """Leaves the block if the file proves unreadable, and adds that to `problems`."""
+    try:
+        yield
+    except Unreadable as error:
+        problems.append(Problem(path, error.cause, error.line))
+
+
 @dataclass(frozen=True)
 class Variable:
     value: str = field(repr=False)
@@ -56,7 +66,7 @@ class Variable:
 
     @property
     def is_true(self) -> bool:
-        return self.value.strip().lower() in _TRUE_WORDS
+        return self.value.strip().lower() in TRUE_WORDS
 
     @property
     def is_false(self) -> bool:
@@ -77,8 +87,12 @@ class Settings:
 
     @property
     def project_state(self) -> dict[str, Any]:
-        entry = _dig(self.state, ("projects", self.project_key))
-        return entry if isinstance(entry, dict) else {}
+        return object_at(self.state, "projects", self.project_key)
+
+    def without_repository(self) -> "Settings":
+        """These settings less the project's files, since even the local one can be committed."""
+        own = tuple(layer for layer in self.layers if layer.scope in ("user", "managed"))
+        return replace(self, layers=own)
 
     def winner(self, *keys: str) -> Layer | None:
         """The strongest layer that sets a key. Several keys name a nested one."""
@@ -95,8 +109,7 @@ class Settings:
 
     def mapping(self, *keys: str) -> dict[str, Any]:
         """An object's entries from every layer. The strongest layer wins each."""
-        objects = (layer.get(*keys) for layer in self.layers)
-        return {k: v for found in objects if isinstance(found, dict) for k, v in found.items()}
+        return {k: v for layer in self.layers for k, v in object_at(layer.data, *keys).items()}
 
     def variable(self, name: str) -> Variable | None:
         """An environment variable as the session sees it: settings, the state, then the shell."""
@@ -119,25 +132,21 @@ def load_settings(repository: Repository) -> Settings:
 
     places: dict[Path, SettingsScope] = {}
     for scope, path in _places(repository):
-        if os.path.exists(path) and repository.sees(path):
+        if repository.exists(path):
             places.setdefault(path, scope)
     layers = []
     for path, scope in places.items():
-        try:
-            data, text = read_object(path)
+        with noting(problems, path):
+            data, text = read_object(repository, path)
             check_settings(data, text)
             layers.append(Layer(scope, path, data, text))
-        except Unreadable as error:
-            problems.append(Problem(path, error.cause, error.line))
     is_moved = environment.variables.get("CLAUDE_CONFIG_DIR")
     state_path = (environment.config_dir if is_moved else environment.home) / ".claude.json"
     state: dict[str, Any] = {}
     state_text = ""
-    try:
-        if os.path.exists(state_path):
-            state, state_text = read_object(state_path, _MAX_STATE_BYTES)
-    except Unreadable as error:
-        problems.append(Problem(state_path, error.cause, error.line))
+    if repository.exists(state_path):
+        with noting(problems, state_path):
+            state, state_text = read_object(repository, state_path, _MAX_STATE_BYTES)
     return Settings(
         layers=tuple(layers),
         problems=tuple(problems),
@@ -149,9 +158,11 @@ def load_settings(repository: Repository) -> Settings:
     )
 
 
-def read_object(path: Path, limit: int = MAX_FILE_BYTES) -> tuple[dict[str, Any], str]:
+def read_object(
+    repository: Repository, path: Path, limit: int = MAX_FILE_BYTES
+) -> tuple[dict[str, Any], str]:
     """A JSON file's object and its text. A blank file is an empty object. Raises `Unreadable`."""
-    text = decode(read_bytes(path, limit))
+    text = decode(repository.read(path, limit))
     parsed = parse_json(text) if text.strip() else {}
     if not isinstance(parsed, dict):
         raise Unreadable("the top level is not a JSON object", 1)
@@ -166,11 +177,6 @@ def _places(repository: Repository) -> Iterator[tuple[SettingsScope, Path]]:
     yield "local", main_root(repository) / ".claude" / "settings.local.json"
     if environment.managed_dir is not None:
         yield "managed", environment.managed_dir / "managed-settings.json"
-        for path in sorted(environment.managed_dir.glob("managed-settings.d/[!.]*.json")):
-            yield "managed", path
-
-
-def _dig(data: Any, keys: tuple[str, ...]) -> Any:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
+        folder = environment.managed_dir / "managed-settings.d"
+        for name in fnmatch.filter(repository.names_in(folder), "[!.]*.json"):
+            yield "managed", folder / name

@@ -1,11 +1,10 @@
 """The findings of the load map: where the client does something other than the author meant."""
 
-from dataclasses import dataclass
-
+from checks.clients.inventory import ContextFile
 from checks.core.report import Finding
 from checks.cost.loading import conditions, configuration, files, import_syntax, imports, listings
 from checks.cost.loading.context import RuleContext
-from checks.cost.loading.misplaced import Unreached, find_unreached, misplaced_files
+from checks.cost.loading.misplaced import find_misplaced, misplaced_files
 
 _CHECKS = (
     imports.missing_imports,
@@ -29,23 +28,13 @@ _CHECKS = (
 )
 
 
-@dataclass(frozen=True)
-class LoadingFaults:
-    findings: list[Finding]
-    unreached_files: list[Unreached]
-    """Files that the client never meets, so that its model does not know them."""
-
-
-def find_loading_faults(context: RuleContext) -> LoadingFaults:
-    unreached_files, misspellings = (
-        find_unreached(context),
-        import_syntax.find_misspellings(context),
-    )
-    findings = list(misplaced_files(context, unreached_files))
-    findings += [import_syntax.as_finding(context, found) for found in misspellings]
+def find_loading_faults(context: RuleContext) -> tuple[list[Finding], list[ContextFile]]:
+    """The findings, and the files among them that the client never comes across."""
+    misplaced, slips = find_misplaced(context), import_syntax.find_misspellings(context)
+    findings = list(misplaced_files(context, misplaced))
+    findings += [import_syntax.as_finding(context, slip) for slip in slips]
     findings += [finding for check in _CHECKS for finding in check(context)]
-    unreached_files += [import_syntax.as_unreached(context, found) for found in misspellings]
+    missed = [ContextFile(m.kind, m.path, m.scope, loads="never", why=m.why) for m in misplaced]
+    missed += [import_syntax.as_file(context, slip) for slip in slips]
     met = {file.path for file in context.instructions.files}
-    return LoadingFaults(
-        findings, list({s.path: s for s in unreached_files if s.path not in met}.values())
-    )
+    return findings, list({file.path: file for file in missed if file.path not in met}.values())

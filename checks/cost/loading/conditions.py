@@ -1,6 +1,5 @@
 """Conditions on rules that the client does not read, or that nothing meets."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -23,7 +22,7 @@ def lost_conditions(context: RuleContext) -> Iterator[Finding]:
     for file in context.loaded:
         if file.kind == "memory" or any(trigger.patterns for trigger in file.triggers):
             continue
-        frontmatter = file.source.frontmatter
+        frontmatter = file.content.frontmatter
         if file.kind == "rule":
             yield from _unconditional_rule(context, file)
         elif file.patterns:
@@ -37,10 +36,10 @@ def unmatched_globs(context: RuleContext) -> Iterator[Finding]:
         trigger = next((trigger for trigger in file.triggers if trigger.patterns), None)
         if file.scope != "project" or trigger is None:
             continue
-        value = file.source.frontmatter.fields["paths"]
+        value = file.content.frontmatter.fields["paths"]
         globs = [glob for glob in written_paths(value) if not glob.startswith("!")]
         can_match = partial(_can_match, context.repository, trigger.directory)
-        suspects = (glob for glob in globs if _lacks_directory(trigger.directory, glob))
+        suspects = filter(partial(_lacks_directory, context.repository, trigger.directory), globs)
         if globs and not any(map(can_match, globs)):
             yield _unmatched(context, file, globs, "so nothing triggers the rule", "P2")
         elif misplaced := [glob for glob in suspects if not can_match(glob)]:
@@ -48,7 +47,7 @@ def unmatched_globs(context: RuleContext) -> Iterator[Finding]:
 
 
 def _unconditional_rule(context: RuleContext, file: Instruction) -> Iterator[Finding]:
-    frontmatter = file.source.frontmatter
+    frontmatter = file.content.frontmatter
     when = "in every session" if file.loads == "start" else "with every file in its directory"
     fault = context.frontmatter_fault(file.path, frontmatter)
     if fault and not fault.keys.isdisjoint(("paths", *_FOREIGN_KEYS)):
@@ -80,7 +79,7 @@ def _unconditional_rule(context: RuleContext, file: Instruction) -> Iterator[Fin
 def _unmatched(
     context: RuleContext, file: Instruction, globs: list[str], effect: str, severity: Severity
 ) -> Finding:
-    frontmatter = file.source.frontmatter
+    frontmatter = file.content.frontmatter
     source = frontmatter.source or ""
     line = frontmatter.first_line + source.count("\n", 0, source.find(globs[0]))
     target = context.quote(file.path, ", ".join(globs))
@@ -138,15 +137,15 @@ def _may_be_unlisted(repository: Repository, base: Path, patterns: tuple[str, ..
     submodules = tuple(f"{directory}/" for directory in repository.listing.submodules)
     if any(f"{example}/".startswith(submodules) for example in examples):
         return True
-    if any(os.path.exists(base / pattern.lstrip("/")) for pattern in patterns):
+    if any(repository.exists(base / pattern.lstrip("/")) for pattern in patterns):
         return True
     return bool(repository.ignored(f"{example}{end}" for example in examples for end in ("", "/")))
 
 
-def _lacks_directory(base: Path, glob: str) -> bool:
+def _lacks_directory(repository: Repository, base: Path, glob: str) -> bool:
     """`**/*.tsx` beside `**/*.ts` is foresight. An absent directory is more likely a slip."""
     fixed = re.split(r"[*?\[{]", glob)[0].rpartition("/")[0].lstrip("/")
-    return glob.startswith("./") or not os.path.isdir(base / fixed)
+    return glob.startswith("./") or not repository.is_dir(base / fixed)
 
 
 def _lowered_paths(repository: Repository) -> str:

@@ -1,6 +1,5 @@
 """Configuration that has no effect."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -45,6 +44,6 @@ def claudeignore(context: RuleContext) -> Iterator[Finding]:
     for directory in dict.fromkeys(
         (repository.root, repository.start, repository.start / ".claude")
     ):
-        if os.path.isfile(path := directory / ".claudeignore"):
+        if repository.is_file(path := directory / ".claudeignore"):
             message = "Claude Code does not read .claudeignore, so it hides nothing."
             yield context.finding(rules.CLAUDEIGNORE, path, 1, message, tokens=0)

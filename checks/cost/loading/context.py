@@ -1,4 +1,4 @@
-"""What every trap looks at, and the wording that they share."""
+"""The input of every loading rule, and the wording that the rules share."""
 
 import re
 from collections.abc import Sequence
@@ -18,12 +18,6 @@ from checks.core.text import excerpt
 from checks.sources.repository import Repository
 from checks.sources.tokens import TokenCounter
 
-_SAMPLE_DIRECTORY = re.compile(
-    r"(?:^|[._-])(?:fixtures?|templates?|examples?|samples?|testdata|snapshots?|scaffolds?|seeds?"
-    r"|starters?|evals?|skills|vendor|third[_-]party|node_modules|archived?)(?:$|[._-])",
-    re.IGNORECASE,
-)
-_TEST_INPUT = re.compile(r"(?:^|/)_*tests?_*/(?:.+/)?(?:cases|data|goldens?|mocks?|resources)/")
 _LATE_FRONTMATTER = re.compile(
     r"((?:\s|\ufeff|<!--.*?-->|#[^\n]*\n)*+)---[ \t\r]*\n(?=[\w-]+:)", re.DOTALL
 )
@@ -36,12 +30,6 @@ _KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
 def is_note(name: str) -> bool:
     """Whether a file among skills or agents is named like a note about them."""
     return bool(_NOTE.fullmatch(name))
-
-
-def owner_of(file: Instruction) -> Path:
-    """The directory that an instruction file or rule speaks for."""
-    parents = file.path.parents if file.kind == "rule" else file.path.parents[:1]
-    return next((at.parent for at in parents if at.name == ".claude"), file.path.parent)
 
 
 @dataclass(frozen=True)
@@ -60,41 +48,28 @@ class RuleContext:
     counter: TokenCounter
     instructions: Instructions
     listing: SkillListing
-    agents: Sequence[Listed]
+    listed: Sequence[Listed]
+    """Every skill, command and agent."""
 
     @cached_property
     def loaded(self) -> list[Instruction]:
-        """The instruction files that load and are meant to."""
-        return [file for file in self.instructions.loaded if not self.is_sample(file)]
+        """The instruction files that load, without those of fixtures, templates and samples."""
+        return [file for file in self.instructions.loaded if file.role == "own"]
 
     @cached_property
     def definitions(self) -> list[Listed]:
         """Skills, commands and agents, without those of plugins that others maintain."""
         return [
             entry
-            for entry in (*self.listing.entries, *self.agents)
+            for entry in self.listed
             if (entry.scope != "plugin" or self.repository.contains(entry.path))
-            and not (entry.directory and self.is_sample_directory(entry.directory))
+            and entry.role == "own"
         ]
 
     @cached_property
     def reached(self) -> frozenset[Path]:
         """The real paths of the files that load or are listed."""
-        paths = [file.path for file in self.instructions.loaded]
-        paths += [entry.path for entry in (*self.listing.entries, *self.agents)]
-        return frozenset(map(real_path, paths))
-
-    def is_sample(self, file: Instruction) -> bool:
-        """Whether a file belongs to a fixture or template, which is written for another place."""
-        while file.kind == "import" and file.importer:
-            file = file.importer
-        return file.scope in ("project", "local") and self.is_sample_directory(owner_of(file))
-
-    def is_sample_directory(self, directory: Path) -> bool:
-        start = self.repository.start
-        below = directory.relative_to(start).parts if directory.is_relative_to(start) else ()
-        is_test_input = _TEST_INPUT.search("/".join(below))
-        return bool(is_test_input) or any(map(_SAMPLE_DIRECTORY.search, below))
+        return frozenset(real_path(file.path) for file in (*self.instructions.loaded, *self.listed))
 
     def finding(
         self, rule: Rule, path: Path, line: int | None, message: str, **fields: Any
@@ -106,11 +81,12 @@ class RuleContext:
         return excerpt(text) if self.repository.may_quote(path) else None
 
     def tokens_in(self, path: Path) -> int | None:
-        """For a file that the client never opens."""
+        """The estimated size of a file that the client never opens."""
         if path.suffix.lower() in _MEDIA_SUFFIXES:
             return None
         try:
-            return self.counter.estimate(read_content(path).frontmatter.body.strip())
+            content = read_content(self.repository, path)
+            return self.counter.estimate(content.frontmatter.body.strip())
         except Unreadable:
             return None
 

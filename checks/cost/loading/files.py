@@ -11,7 +11,7 @@ from checks.core.report import Finding
 from checks.core.rules import Rule
 from checks.core.text import counted
 from checks.cost import rules
-from checks.cost.loading.context import RuleContext, owner_of
+from checks.cost.loading.context import RuleContext
 
 _POINTER_CHARS = 600
 _COPY_SHARE = 0.8
@@ -27,7 +27,7 @@ def hidden_agents_files(context: RuleContext) -> Iterator[Finding]:
     hidden = [file for file in context.instructions.files if file.obstacle == "hidden"]
     said = {line for file in context.instructions.loaded if hidden for line in _lines(file.text)}
     for file in hidden:
-        if file.scope != "project" or context.is_sample(file) or _adds_nothing(file.text, said):
+        if file.scope != "project" or file.role != "own" or _adds_nothing(file.text, said):
             continue
         if file.path.parent.name in _OTHER_CLIENTS:
             continue
@@ -55,11 +55,11 @@ def lost_text(context: RuleContext) -> Iterator[Finding]:
             yield _never_loads(context, rules.DENIED_INSTRUCTIONS, file)
         elif file.obstacle == "too_large":
             yield _never_loads(context, rules.OVERSIZED_FILE, file)
-        elif file.obstacle == "linked_type" and not context.is_sample(file):
+        elif file.obstacle == "linked_type" and file.role == "own":
             fix = "Give the real file the ending .md, and make the other name the link."
             yield _never_loads(context, rules.MISPLACED_FILE, file, fix)
         elif file.lost:
-            frontmatter = file.source.frontmatter
+            frontmatter = file.content.frontmatter
             last = frontmatter.body_line + frontmatter.body.rstrip().count("\n")
             lost = file.lost.removeprefix("\n").count("\n") + 1
             yield context.finding(
@@ -75,15 +75,15 @@ def lost_text(context: RuleContext) -> Iterator[Finding]:
 def misread_files(context: RuleContext) -> Iterator[Finding]:
     files: list[Instruction | Listed] = [*context.loaded, *context.definitions]
     for file in files:
-        if file.source.garbled_line is None:
+        if file.content.garbled_line is None:
             continue
-        if file.source.is_noise:
+        if file.content.is_noise:
             message = "The file is UTF-16 or binary. Read as UTF-8, it arrives as noise."
         else:
             message = "The file is in a legacy encoding, or damaged. Read as UTF-8, it loses text."
-        tokens = context.counter.estimate(file.source.frontmatter.body)
+        tokens = context.counter.estimate(file.content.frontmatter.body)
         yield context.finding(
-            rules.MISREAD_ENCODING, file.path, file.source.garbled_line, message, tokens=tokens
+            rules.MISREAD_ENCODING, file.path, file.content.garbled_line, message, tokens=tokens
         )
 
 
@@ -120,7 +120,7 @@ def _never_loads(
 def _duplicate(
     context: RuleContext, file: Instruction, twin: Instruction, shared: list[str] | None
 ) -> Finding:
-    frontmatter, other = file.source.frontmatter, context.repository.display(twin.path)
+    frontmatter, other = file.content.frontmatter, context.repository.display(twin.path)
     if shared is None:
         message, offset = f"The same text already loads from {other}.", 0
     else:
@@ -137,7 +137,9 @@ def _is_denied_by_accident(context: RuleContext, file: Instruction) -> bool:
     """A subdirectory is denied on purpose, with its `CLAUDE.md`, and so is an `.env`."""
     if file.kind == "import":
         return file.path.suffix == ".md"
-    return file.scope != "ancestor" and context.repository.start.is_relative_to(owner_of(file))
+    parents = file.path.parents if file.kind == "rule" else file.path.parents[:1]
+    owner = next((at.parent for at in parents if at.name == ".claude"), file.path.parent)
+    return file.scope != "ancestor" and context.repository.start.is_relative_to(owner)
 
 
 def _adds_nothing(text: str, said: set[str]) -> bool:

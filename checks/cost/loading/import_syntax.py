@@ -1,6 +1,5 @@
 """An `@` before the name of a real file, which the client does not take for an import of it."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +8,10 @@ from pathlib import Path
 from checks.clients.claude.instructions import Instruction
 from checks.clients.claude.instructions.reader import resolve_import
 from checks.clients.claude.reading import real_path
+from checks.clients.inventory import ContextFile
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.cost.loading.context import RuleContext
-from checks.cost.loading.misplaced import Unreached
 from checks.cost.rules import IGNORED_IMPORT
 from checks.sources.markdown import Document
 
@@ -30,8 +29,8 @@ class Misspelling:
 
     @property
     def cause(self) -> str:
-        before, found, after = self.holder.source.line(self.line).partition(f"@{self.written}")
-        if not found or " " in self.written:
+        before, written, after = self.holder.content.line(self.line).partition(f"@{self.written}")
+        if not written or " " in self.written:
             return "quotes do not work, and a space needs a backslash before it"
         if not self.written[0].isascii():
             return "a path cannot start with a letter outside ASCII"
@@ -46,43 +45,44 @@ def find_misspellings(context: RuleContext) -> list[Misspelling]:
     """One for each file that nothing else loads or tries to."""
     tried = {real_path(file.path) for file in context.instructions.files if file.kind == "import"}
     known = context.reached | tried
-    found: dict[Path, Misspelling] = {}
+    by_file: dict[Path, Misspelling] = {}
     for file in context.loaded:
         if file.kind != "memory" and file.path.suffix.lower() == ".md":
             for misspelling in _in_file(context, file, known):
-                found.setdefault(real_path(misspelling.path), misspelling)
-    return list(found.values())
+                by_file.setdefault(real_path(misspelling.path), misspelling)
+    return list(by_file.values())
 
 
-def as_unreached(context: RuleContext, found: Misspelling) -> Unreached:
-    why = f"not imported by {context.repository.display(found.holder.path)}:{found.line}"
-    return Unreached("import", found.path, f"{why}: {found.cause}", None, scope=found.holder.scope)
+def as_file(context: RuleContext, slip: Misspelling) -> ContextFile:
+    holder = context.repository.display(slip.holder.path)
+    why = f"not imported by {holder}:{slip.line}: {slip.cause}"
+    return ContextFile("import", slip.path, slip.holder.scope, loads="never", why=why)
 
 
-def as_finding(context: RuleContext, found: Misspelling) -> Finding:
-    holder = found.holder.path
-    target = context.quote(holder, f"@{found.written}")
-    right = ("" if found.written[0].isascii() else "./") + found.written.replace(" ", "\\ ")
+def as_finding(context: RuleContext, slip: Misspelling) -> Finding:
+    holder = slip.holder.path
+    target = context.quote(holder, f"@{slip.written}")
+    right = ("" if slip.written[0].isascii() else "./") + slip.written.replace(" ", "\\ ")
     return context.finding(
         IGNORED_IMPORT,
         holder,
-        found.line,
-        f"{target or 'A file named here'} is not imported: {found.cause}.",
+        slip.line,
+        f"{target or 'A file named here'} is not imported: {slip.cause}.",
         target=target,
         fix=context.quote(holder, f"To import it, give it a line of its own: @{right}"),
-        tokens=context.tokens_in(found.path),
+        tokens=context.tokens_in(slip.path),
     )
 
 
 def _in_file(
     context: RuleContext, file: Instruction, known: frozenset[Path]
 ) -> Iterator[Misspelling]:
-    frontmatter, real = file.source.frontmatter, real_path(file.path)
+    frontmatter, real = file.content.frontmatter, real_path(file.path)
     paths = {
         written: path
         for written in set(_readings(frontmatter.body))
         if "." in (path := resolve_import(context.repository, real, written)).name
-        and os.path.isfile(path)
+        and context.repository.is_file(path)
         and real_path(path) not in known
     }
     try:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from checks.clients.claude.imports import MAX_IMPORT_HOPS, is_importable, looks_like_path
 from checks.clients.claude.instructions import DeadImport, Instruction
-from checks.clients.claude.reading import names_in, real_path
+from checks.clients.claude.reading import real_path
 from checks.core.report import Finding
 from checks.core.rules import Rule
 from checks.cost import rules
@@ -22,22 +22,22 @@ _DOCUMENT_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst")
 
 def missing_imports(context: RuleContext) -> Iterator[Finding]:
     repository = context.repository
-    dead = [found for found in context.instructions.dead_imports if _is_missing(context, found)]
-    inside = [repository.display(found.path) for found in dead if repository.contains(found.path)]
+    missing = [dead for dead in context.instructions.dead_imports if _is_missing(context, dead)]
+    inside = [repository.display(dead.path) for dead in missing if repository.contains(dead.path)]
     personal = repository.ignored(inside)
-    for found in dead:
-        if repository.display(found.path) in personal:
+    for dead in missing:
+        if repository.display(dead.path) in personal:
             continue
-        holder = found.importer.path
-        target = context.quote(holder, f"@{found.mention.target}")
-        meant = _meant(context, found)
-        absence = f"{repository.display(found.path)} does not exist"
-        if found.mention.target.endswith(tuple(_PUNCTUATION)):
+        holder = dead.importer.path
+        target = context.quote(holder, f"@{dead.mention.target}")
+        meant = _meant(context, dead)
+        absence = f"{repository.display(dead.path)} does not exist"
+        if dead.mention.target.endswith(tuple(_PUNCTUATION)):
             absence += ": the punctuation counts as part of the name"
         yield context.finding(
             rules.MISSING_IMPORT,
             holder,
-            found.mention.line,
+            dead.mention.line,
             f"{target or 'This import'} names no file, so nothing is imported.",
             target=target,
             evidence=context.quote(holder, absence),
@@ -51,7 +51,7 @@ def blocked_imports(context: RuleContext) -> Iterator[Finding]:
     """Files that the client finds and declines."""
     outside = "lies outside the start directory"
     for file in context.instructions.files:
-        if context.is_sample(file):
+        if file.role != "own":
             continue
         match file.obstacle:
             case "too_deep":
@@ -73,14 +73,14 @@ def blocked_imports(context: RuleContext) -> Iterator[Finding]:
 
 
 def imports_of_many_files(context: RuleContext) -> Iterator[Finding]:
-    for found in context.instructions.dead_imports:
-        if (files := _collection(found)) and not context.is_sample(found.importer):
-            kind = "glob" if "*" in found.path.name else "directory"
-            target = context.quote(found.importer.path, f"@{found.mention.target}")
+    for dead in context.instructions.dead_imports:
+        if (files := _collection(context, dead)) and dead.importer.role == "own":
+            kind = "glob" if "*" in dead.path.name else "directory"
+            target = context.quote(dead.importer.path, f"@{dead.mention.target}")
             yield context.finding(
                 rules.IGNORED_IMPORT,
-                found.importer.path,
-                found.mention.line,
+                dead.importer.path,
+                dead.mention.line,
                 f"{target or 'This import'} is a {kind}, so nothing is imported.",
                 target=target,
                 fix="Import each file that is needed, or drop the @ to name the place only.",
@@ -118,19 +118,19 @@ def _at_import(
     )
 
 
-def _is_missing(context: RuleContext, found: DeadImport) -> bool:
-    target = found.mention.target
-    if context.is_sample(found.importer) or os.path.isdir(found.path):
+def _is_missing(context: RuleContext, dead: DeadImport) -> bool:
+    target, repository = dead.mention.target, context.repository
+    if dead.importer.role != "own" or repository.is_dir(dead.path):
         return False
-    if target.startswith("~/") and found.importer.scope == "project":
+    if target.startswith("~/") and dead.importer.scope == "project":
         return False
-    if not found.importer.path.name.lower().endswith(_DOCUMENT_SUFFIXES):
+    if not dead.importer.path.name.lower().endswith(_DOCUMENT_SUFFIXES):
         return False
-    is_alone = _line(found) == f"@{target}" and _FILE_PATH.fullmatch(target)
-    if is_alone and is_importable(found.path.name):
+    is_alone = _line(dead) == f"@{target}" and _FILE_PATH.fullmatch(target)
+    if is_alone and is_importable(dead.path.name):
         return True
     bare = target.rstrip(_PUNCTUATION)
-    if not looks_like_path(bare) or os.path.exists(found.path.with_name(Path(bare).name or "_")):
+    if not looks_like_path(bare) or repository.exists(dead.path.with_name(Path(bare).name or "_")):
         return False
     # `@scope/package/file.js` is a module, unless the repository has such a directory.
     first, is_nested = bare.split("/")[0], "/" in bare
@@ -139,33 +139,34 @@ def _is_missing(context: RuleContext, found: DeadImport) -> bool:
         and first not in ("", ".", "..", "~")
         and not bare.lower().endswith(_DOCUMENT_SUFFIXES)
     ):
-        bases = (found.importer.path.parent, context.repository.root)
-        return any(os.path.isdir(base / first) for base in bases)
+        bases = (dead.importer.path.parent, repository.root)
+        return any(repository.is_dir(base / first) for base in bases)
     return True
 
 
-def _collection(found: DeadImport) -> list[Path]:
+def _collection(context: RuleContext, dead: DeadImport) -> list[Path]:
     """What a glob or a directory holds. `@docs` could be a handle, and in a sentence
     `@packages/core` just names a place."""
-    target, path = found.mention.target, found.path
+    target, path, repository = dead.mention.target, dead.path, context.repository
     if "*" in path.name:
-        names = names_in(path.parent) if looks_like_path(target.replace("*", "x")) else []
+        is_path = looks_like_path(target.replace("*", "x"))
+        names = repository.names_in(path.parent) if is_path else []
         return [path.parent / name for name in fnmatch.filter(names, path.name)]
-    is_meant = "/" in target and _line(found).strip("\t -*") == f"@{target}"
-    return [path / name for name in names_in(path)] if is_meant else []
+    is_meant = "/" in target and _line(dead).strip("\t -*") == f"@{target}"
+    return [path / name for name in repository.names_in(path)] if is_meant else []
 
 
-def _line(found: DeadImport) -> str:
-    return found.importer.source.line(found.mention.line).strip()
+def _line(dead: DeadImport) -> str:
+    return dead.importer.content.line(dead.mention.line).strip()
 
 
-def _meant(context: RuleContext, found: DeadImport) -> Path | None:
+def _meant(context: RuleContext, dead: DeadImport) -> Path | None:
     """The file that the path names from a directory further up."""
     root = context.repository.root
-    bases = (base for base in found.importer.path.parents if base.is_relative_to(root))
-    target = found.mention.target.lstrip("/").rstrip(_PUNCTUATION)
+    bases = (base for base in dead.importer.path.parents if base.is_relative_to(root))
+    target = dead.mention.target.lstrip("/").rstrip(_PUNCTUATION)
     paths = (Path(os.path.normpath(base / target)) for base in bases)
-    return next((path for path in paths if os.path.isfile(path)), None)
+    return next((path for path in paths if context.repository.is_file(path)), None)
 
 
 def _relative(path: Path, base: Path) -> str:

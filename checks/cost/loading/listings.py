@@ -21,7 +21,7 @@ def dropped_agents(context: RuleContext) -> Iterator[Finding]:
     for agent in context.definitions:
         if agent.kind != "agent" or agent.obstacle != "dropped" or _is_garbled(agent):
             continue
-        frontmatter = agent.source.frontmatter
+        frontmatter = agent.content.frontmatter
         fault = context.frontmatter_fault(agent.path, frontmatter)
         keys = fault.keys if fault else frontmatter.fields.keys()
         may_be_note = agent.path.parent.name != "agents" or is_note(agent.path.name)
@@ -55,7 +55,7 @@ def shadowed_definitions(context: RuleContext) -> Iterator[Finding]:
             f"{winner} has the same name and wins.",
             target=excerpt(entry.name),
             related=[Location(path=winner)] if rival else (),
-            tokens=context.counter.estimate(entry.source.frontmatter.body),
+            tokens=context.counter.estimate(entry.content.frontmatter.body),
         )
 
 
@@ -63,7 +63,7 @@ def broken_frontmatter(context: RuleContext) -> Iterator[Finding]:
     for entry in context.definitions:
         if entry.kind == "agent" or entry.obstacle not in (None, "undescribed"):
             continue
-        frontmatter = entry.source.frontmatter
+        frontmatter = entry.content.frontmatter
         fault = context.frontmatter_fault(entry.path, frontmatter)
         if fault and fault.keys and not _ends_inside_line(entry):
             line, evidence = fault.line, fault.evidence
@@ -81,7 +81,7 @@ def broken_frontmatter(context: RuleContext) -> Iterator[Finding]:
             line,
             f"{message}. The listing shows the file's first line of text instead.",
             evidence=evidence,
-            tokens=context.counter.count(entry.line),
+            tokens=context.counter.count(entry.text),
         )
 
 
@@ -90,7 +90,7 @@ def cut_descriptions(context: RuleContext) -> Iterator[Finding]:
     for entry in context.definitions:
         if entry.loads == "never":
             continue
-        frontmatter = entry.source.frontmatter
+        frontmatter = entry.content.frontmatter
         cuts = list(_cuts_at_hash(entry))
         if _ends_inside_line(entry):
             line = frontmatter.first_line + (frontmatter.source or "").count("\n")
@@ -125,38 +125,38 @@ def listing_over_budget(context: RuleContext) -> Iterator[Finding]:
     yield context.finding(
         rules.LISTING_OVER_BUDGET,
         first.path,
-        first.source.frontmatter.lines.get("description", 1),
+        first.content.frontmatter.lines.get("description", 1),
         f"The skill listing needs {listing.wanted:,} characters and may have {listing.budget:,}, "
         f"so the model sees only the name of {counted(len(names), 'skill')}.",
         evidence=", ".join(names[:_NAMES_SHOWN]) + more,
         tokens=sum(
-            context.counter.estimate(entry.line.partition(": ")[2]) for entry in listing.shrunk
+            context.counter.estimate(entry.text.partition(": ")[2]) for entry in listing.shrunk
         ),
     )
 
 
 def _cuts_at_hash(entry: Listed) -> Iterator[tuple[int, str, str]]:
     """A `# ` after a full stop or a wide gap is a comment that was meant. Others cut a sentence."""
-    frontmatter = entry.source.frontmatter
+    frontmatter = entry.content.frontmatter
     lines = (frontmatter.source or "").split("\n")
     for key in _DESCRIBING_KEYS:
         if isinstance(value := frontmatter.fields.get(key), str):
             number = frontmatter.lines[key]
-            found = _CUT_AT_HASH.match(lines[number - frontmatter.first_line])
-            if found and found[1].rstrip() not in value:
+            match = _CUT_AT_HASH.match(lines[number - frontmatter.first_line])
+            if match and match[1].rstrip() not in value:
                 yield (
                     number,
                     f"An unquoted ' #' starts a YAML comment, which cuts the {key}.",
-                    found[1],
+                    match[1],
                 )
 
 
 def _ends_inside_line(entry: Listed) -> bool:
-    source = entry.source.frontmatter.source or ""
-    is_indented = source.endswith((" ", "\t")) and "\n---" in entry.source.frontmatter.body
+    source = entry.content.frontmatter.source or ""
+    is_indented = source.endswith((" ", "\t")) and "\n---" in entry.content.frontmatter.body
     return bool(source.rpartition("\n")[2].strip()) or is_indented
 
 
 def _is_garbled(entry: Listed) -> bool:
     """Then the encoding is the finding, and the rest follows from it."""
-    return entry.source.is_noise
+    return entry.content.is_noise

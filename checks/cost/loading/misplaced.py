@@ -1,20 +1,15 @@
 """Files that look meant for Claude Code, under a name or in a place where it does not look."""
 
+import fnmatch
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 from checks.clients.claude.listings.places import SKILL_FILE
-from checks.clients.claude.reading import (
-    Scope,
-    context_directories,
-    files_under,
-    names_in,
-    real_path,
-)
+from checks.clients.claude.reading import context_directories, files_under, real_path, role_in
+from checks.clients.inventory import Kind, Scope
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.rules import Severity
@@ -22,11 +17,10 @@ from checks.core.text import counted
 from checks.cost.loading.context import RuleContext, is_note
 from checks.cost.rules import MISPLACED_FILE
 
-_Kind = Literal["instructions", "import", "rule", "skill", "command", "agent"]
-
 _EXACT_NAMES = {name.lower(): name for name in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")}
 _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
-_FOLDER_KINDS: tuple[_Kind, ...] = ("rule", "skill", "command", "agent")
+_FOLDER_KINDS: tuple[Kind, ...] = ("rule", "skill", "command", "agent")
+_SKILL_MARKS = (SKILL_FILE, ".claude-plugin")
 _SET_ASIDE = re.compile(
     r"[._].*|.*(?:archive|disabled|deprecated|template|draft|synced).*", re.IGNORECASE
 )
@@ -34,54 +28,52 @@ _PUBLISHED = re.compile(r"skills/|skills add|skills install", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Unreached:
-    kind: _Kind
+class Misplaced:
+    """A file that looks meant for Claude Code, which never comes across it."""
+
+    kind: Kind
     path: Path
     why: str
     fix: str | None
     """None where the file is not reported as misplaced: it may be meant for another tool."""
     group: Path | None = None
-    """Strays that share a group have one cause, and make one finding."""
+    """Files that share a group have one cause, and make one finding."""
     severity: Severity = "P2"
     scope: Scope = "project"
 
 
-def find_unreached(context: RuleContext) -> list[Unreached]:
+def find_misplaced(context: RuleContext) -> list[Misplaced]:
     repository = context.repository
     config_dir, start = repository.environment.config_dir, repository.start
-    found = [
-        replace(unreached, scope="user") for unreached in _in_user_directory(config_dir, context)
-    ]
+    candidates = [replace(file, scope="user") for file in _in_user_directory(config_dir, context)]
     chain = [at for at in (start, *start.parents) if at.is_relative_to(repository.root)]
     for directory in reversed(chain):
-        found += _misnamed(directory, context)
-        found += _other_skill_folders(directory, context)
+        candidates += _misnamed(directory, context)
+        candidates += _other_skill_folders(directory, context)
     for directory in repository.derived(context_directories):
         is_in_reach = directory in chain or directory.is_relative_to(start)
-        if is_in_reach and not context.is_sample_directory(directory):
-            found += _in_claude_directory(directory / ".claude", context)
+        if is_in_reach and role_in(repository, directory) == "own":
+            candidates += _in_claude_directory(directory / ".claude", context)
     # On a file system that ignores case, the client finds `claude.md` under the right name.
-    known = [file.path for file in context.instructions.files]
-    known += [entry.path for entry in context.listing.entries]
-    spellings = {str(path).lower(): path for path in known}
-    unique: dict[Path, Unreached] = {}
-    for unreached in found:
-        twin = spellings.get(str(unreached.path).lower())
-        if real_path(unreached.path) not in context.reached and not (
-            twin and twin.samefile(unreached.path)
-        ):
-            unique.setdefault(real_path(unreached.path), unreached)
+    known = (*context.instructions.files, *context.listing.entries)
+    spellings = {str(file.path).lower(): file.path for file in known}
+    unique: dict[Path, Misplaced] = {}
+    for file in candidates:
+        twin = spellings.get(str(file.path).lower())
+        real = real_path(file.path)
+        if real not in context.reached and not (twin and twin.samefile(file.path)):
+            unique.setdefault(real, file)
     return list(unique.values())
 
 
-def misplaced_files(context: RuleContext, unreached_files: list[Unreached]) -> Iterator[Finding]:
-    groups: dict[Path, list[Unreached]] = {}
-    for unreached in unreached_files:
-        if unreached.fix:
-            groups.setdefault(unreached.group or unreached.path, []).append(unreached)
+def misplaced_files(context: RuleContext, files: list[Misplaced]) -> Iterator[Finding]:
+    groups: dict[Path, list[Misplaced]] = {}
+    for file in files:
+        if file.fix:
+            groups.setdefault(file.group or file.path, []).append(file)
     for first, *others in groups.values():
         also = f", like {counted(len(others), 'other')} beside it" if others else ""
-        sizes = [context.tokens_in(unreached.path) for unreached in (first, *others)]
+        sizes = [context.tokens_in(file.path) for file in (first, *others)]
         yield context.finding(
             MISPLACED_FILE,
             first.path,
@@ -93,70 +85,71 @@ def misplaced_files(context: RuleContext, unreached_files: list[Unreached]) -> I
         )
 
 
-def _in_user_directory(directory: Path, context: RuleContext) -> Iterator[Unreached]:
-    if os.path.isfile(path := directory / "AGENTS.md"):
+def _in_user_directory(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
+    if context.repository.is_file(path := directory / "AGENTS.md"):
         why = "there is no AGENTS.md at user level"
-        yield Unreached("instructions", path, why, "Import it from the CLAUDE.md beside it.")
+        yield Misplaced("instructions", path, why, "Import it from the CLAUDE.md beside it.")
     yield from _in_claude_directory(directory, context)
 
 
-def _in_claude_directory(directory: Path, context: RuleContext) -> Iterator[Unreached]:
-    names = names_in(directory)
-    if "CLAUDE.local.md" in names and os.path.isfile(path := directory / "CLAUDE.local.md"):
+def _in_claude_directory(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
+    repository = context.repository
+    names = repository.names_in(directory)
+    if "CLAUDE.local.md" in names and repository.is_file(path := directory / "CLAUDE.local.md"):
         why = "CLAUDE.local.md is not read from inside .claude"
         if directory.is_relative_to(context.repository.start):
             why += " until a session opens a file there"
-        yield Unreached("instructions", path, why, "Move it to the project's own directory.")
+        yield Misplaced("instructions", path, why, "Move it to the project's own directory.")
     yield from _misnamed(directory, context)
     for path in files_under(context.repository, directory / "rules"):
         if path.suffix != ".md" and path.suffix.lower() in _TEXT_SUFFIXES:
             why = f"a rule must end in .md, not {path.suffix}"
             fix = None if _is_mentioned(path, context) else "Rename it to end in .md."
-            yield Unreached("rule", path, why, fix)
+            yield Misplaced("rule", path, why, fix)
     yield from _unfound_skills(directory / "skills", context)
     for kind in (kind for kind in _FOLDER_KINDS if kind in names):
         for path in files_under(context.repository, directory / kind):
             if path.suffix == ".md" and (kind != "skill" or path.name == SKILL_FILE):
                 why, fix = f"the directory must be named {kind}s", f"Rename {kind}/ to {kind}s/."
-                yield Unreached(kind, path, why, fix, directory / kind)
+                yield Misplaced(kind, path, why, fix, directory / kind)
 
 
-def _misnamed(directory: Path, context: RuleContext) -> Iterator[Unreached]:
-    names = names_in(directory)
+def _misnamed(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
+    names = context.repository.names_in(directory)
     for name in names:
         path, exact = directory / name, _EXACT_NAMES.get(name.lower(), name)
-        if exact != name and os.path.isfile(path):
+        if exact != name and context.repository.is_file(path):
             # Beside the real thing, `agents.md` is a page about agents.
             is_page = exact == "AGENTS.md" and ("CLAUDE.md" in names or "AGENTS.md" in names)
             if not is_page:
                 why = f"the name must be {exact}, except on a file system that ignores case"
-                yield Unreached("instructions", path, why, f"Rename it to {exact}.")
-        elif name == "CLAUDE.md" and os.path.islink(path) and not os.path.exists(path):
+                yield Misplaced("instructions", path, why, f"Rename it to {exact}.")
+        elif name == "CLAUDE.md" and os.path.islink(path) and not context.repository.exists(path):
             # A link that was edited as text keeps the editor's final newline in its target.
             has_space = (target := os.readlink(path)) != target.strip()
             cause = ", since its target ends in white space" if has_space else ""
             why = f"it is a link that leads nowhere{cause}"
-            yield Unreached("instructions", path, why, "Make the link again.")
+            yield Misplaced("instructions", path, why, "Make the link again.")
         elif name in ("AGENTS.local.md", "AGENTS.override.md"):
             is_ours = name == "AGENTS.local.md" and not _is_mentioned(path, context)
             fix = "Import it from CLAUDE.local.md." if is_ours else None
-            yield Unreached("instructions", path, f"Claude Code does not read {name}", fix)
+            yield Misplaced("instructions", path, f"Claude Code does not read {name}", fix)
 
 
-def _unfound_skills(folder: Path, context: RuleContext) -> Iterator[Unreached]:
-    for name in names_in(folder):
+def _unfound_skills(folder: Path, context: RuleContext) -> Iterator[Misplaced]:
+    for name in context.repository.names_in(folder):
         path = folder / name
-        if os.path.isfile(path):
+        if context.repository.is_file(path):
             if name == SKILL_FILE or (name.endswith(".md") and not is_note(name)):
                 why = f"a skill is a directory that holds a {SKILL_FILE}"
                 home = "NAME" if name == SKILL_FILE else path.stem
                 fix = f"Move it to skills/{home}/{SKILL_FILE}."
-                yield Unreached("skill", path, why, None if _is_mentioned(path, context) else fix)
-        elif not any(os.path.exists(path / mark) for mark in (SKILL_FILE, ".claude-plugin")):
+                yield Misplaced("skill", path, why, None if _is_mentioned(path, context) else fix)
+        elif not any(context.repository.exists(path / mark) for mark in _SKILL_MARKS):
             yield from _skills_in_group(path, context)
 
 
-def _skills_in_group(group: Path, context: RuleContext) -> Iterator[Unreached]:
+def _skills_in_group(group: Path, context: RuleContext) -> Iterator[Misplaced]:
     if _SET_ASIDE.fullmatch(group.name):
         return
     for path in files_under(context.repository, group):
@@ -164,34 +157,33 @@ def _skills_in_group(group: Path, context: RuleContext) -> Iterator[Unreached]:
             continue
         if path.parent == group:
             why = f"the name must be {SKILL_FILE}, except on a file system that ignores case"
-            yield Unreached("skill", path, why, f"Rename it to {SKILL_FILE}.")
+            yield Misplaced("skill", path, why, f"Rename it to {SKILL_FILE}.")
         else:
             why = "skills are found only one directory below skills/"
-            yield Unreached("skill", path, why, "Move each skill's directory up to skills/.", group)
+            yield Misplaced("skill", path, why, "Move each skill's directory up to skills/.", group)
 
 
-def _other_skill_folders(directory: Path, context: RuleContext) -> Iterator[Unreached]:
+def _other_skill_folders(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
+    repository = context.repository
     listed = {entry.name.rpartition(":")[2] for entry in context.listing.entries}
     for relative in (".agents/skills", "skills"):
         folder = directory / relative
-        paths = [folder / name / SKILL_FILE for name in names_in(folder) if name not in listed]
-        paths = [path for path in paths if os.path.isfile(path)]
+        names = (name for name in repository.names_in(folder) if name not in listed)
+        paths = list(filter(repository.is_file, (folder / name / SKILL_FILE for name in names)))
         if paths and not (relative == "skills" and _publishes_skills(directory, context)):
             why = f"Claude Code looks for skills in .claude/skills, not in {relative}"
             fix = f"To use them here, link .claude/skills to ../{relative}, or link each skill."
             # Where git ignores the right place, a set-up script fills it.
-            expected = context.repository.display(
-                directory / ".claude" / "skills" / "x" / SKILL_FILE
-            )
-            is_generated = context.repository.ignored([expected])
+            expected = repository.display(directory / ".claude" / "skills" / "x" / SKILL_FILE)
+            is_generated = repository.ignored([expected])
             yield from (
-                Unreached("skill", path, why, None if is_generated else fix, folder, "P3")
+                Misplaced("skill", path, why, None if is_generated else fix, folder, "P3")
                 for path in paths
             )
 
 
 def _publishes_skills(directory: Path, context: RuleContext) -> bool:
-    if any(name.endswith("-plugin") and name.startswith(".") for name in names_in(directory)):
+    if fnmatch.filter(context.repository.names_in(directory), ".*-plugin"):
         return True
     try:
         return bool(_PUBLISHED.search(context.repository.text(str(directory / "README.md"))))

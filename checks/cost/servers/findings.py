@@ -113,7 +113,7 @@ def _unread_tables(repository: Repository) -> Iterator[tuple[Place, Any]]:
             if os.path.realpath(path) in read:
                 continue
             try:
-                data, text = read_object(path)
+                data, text = read_object(repository, path)
             except Unreadable:
                 continue
             yield Place(path, text), data.get(SERVERS_KEY)

@@ -1,6 +1,5 @@
 """The files that tell the agent who it is: present, short and well formed."""
 
-import os
 import re
 from collections.abc import Callable
 from datetime import date
@@ -59,18 +58,13 @@ def _readable(project: Project, path: str) -> str | None:
 
 def _size(project: Project, path: str, max_lines: int | None, max_bytes: int | None) -> Outcomes:
     lines = len(split_lines(project.text(path)))
-    size = os.path.getsize(project.repository.root / path)
+    size = project.repository.size(project.repository.root / path)
     for unit, actual, limit in (("lines", lines, max_lines), ("bytes", size, max_bytes)):
         if limit is not None and actual > limit:
-            yield DriftFinding.of(
-                AGENT_IDENTITY,
-                path,
-                None,
-                f"The file has more {unit} than an identity file may.",
-                target=unit,
-                evidence=f"It has {actual:,}; the limit is {limit:,}.",
-                fix="Shorten it: every session carries it.",
-            )
+            message = f"The file has more {unit} than an identity file may."
+            evidence = f"It has {actual:,}; the limit is {limit:,}."
+            fix = "Shorten it: every session carries it."
+            yield _finding(path, None, message, unit, fix, evidence=evidence)
 
 
 def _frontmatter(project: Project, path: str, kind: str) -> Outcomes:
@@ -111,16 +105,10 @@ def _name(project: Project, path: str) -> Outcomes:
     name = project.rulebook.assistant_name()
     is_named = name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", section, re.IGNORECASE)
     if "assistant_name" not in section and not is_named:
-        yield DriftFinding.of(
-            AGENT_IDENTITY,
-            path,
-            heading.line,
-            "The Name section does not use the theme's name for the assistant.",
-            severity="P3",
-            target="Name",
-            evidence=f"The theme says '{excerpt(name, 60)}'." if name else None,
-            fix="Refer to the theme's assistant_name, or change the theme.",
-        )
+        message = "The Name section does not use the theme's name for the assistant."
+        evidence = f"The theme says '{excerpt(name, 60)}'." if name else None
+        fix = "Refer to the theme's assistant_name, or change the theme."
+        yield _finding(path, heading.line, message, "Name", fix, severity="P3", evidence=evidence)
 
 
 def _missing(path: str, severity: Severity) -> DriftFinding:
@@ -128,5 +116,9 @@ def _missing(path: str, severity: Severity) -> DriftFinding:
     return DriftFinding.of(AGENT_IDENTITY, path, None, message, severity=severity, fix=fix)
 
 
-def _finding(path: str, line: int | None, message: str, target: str, fix: str) -> DriftFinding:
-    return DriftFinding.of(AGENT_IDENTITY, path, line, message, target=excerpt(target), fix=fix)
+def _finding(
+    path: str, line: int | None, message: str, key: str, fix: str, **more: Any
+) -> DriftFinding:
+    return DriftFinding.of(
+        AGENT_IDENTITY, path, line, message, target=excerpt(key), fix=fix, **more
+    )

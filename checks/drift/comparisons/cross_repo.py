@@ -33,15 +33,9 @@ def _licences(files: dict[str, str], upstream: Snapshot) -> Outcomes:
     ours = granted_by_all(files.values())
     theirs = granted_by_all(text for name, text in upstream.texts.items() if is_licence_file(name))
     if ours and theirs and not share_one(ours, theirs):
-        yield DriftFinding.of(
-            CROSS_REPO,
-            path,
-            None,
-            f"The licence is {listed(ours)} here, but {listed(theirs)} in {upstream.name}.",
-            severity="P0",
-            target=upstream.name,
-            fix="Settle on one licence before more changes travel between them.",
-        )
+        message = f"The licence is {listed(ours)} here, but {listed(theirs)} in {upstream.name}."
+        fix = "Settle on one licence before more changes travel between them."
+        yield _finding(path, upstream, message, severity="P0", fix=fix)
 
 
 def _documents(project: Project, upstream: Snapshot) -> Outcomes:
@@ -57,17 +51,16 @@ def _documents(project: Project, upstream: Snapshot) -> Outcomes:
             )
             added, removed = len(ours) - same, len(theirs) - same
             if added + removed > MAX_CHANGED_LINES:
-                yield DriftFinding.of(
-                    CROSS_REPO,
-                    path,
-                    None,
-                    f"{path} has diverged from {upstream.name}.",
-                    target=upstream.name,
-                    evidence=f"Lines added here: {added:,}. Removed: {removed:,}.",
-                    fix="Carry over the changes that both should have.",
-                )
+                message = f"{path} has diverged from {upstream.name}."
+                evidence = f"Lines added here: {added:,}. Removed: {removed:,}."
+                fix = "Carry over the changes that both should have."
+                yield _finding(path, upstream, message, evidence=evidence, fix=fix)
 
 
 def _missing(path: str, upstream: Snapshot) -> DriftFinding:
-    message, fix = f"{path} is missing from {upstream.name}.", f"Add it to {upstream.name}."
-    return DriftFinding.of(CROSS_REPO, path, None, message, target=upstream.name, fix=fix)
+    message = f"{path} is missing from {upstream.name}."
+    return _finding(path, upstream, message, fix=f"Add it to {upstream.name}.")
+
+
+def _finding(path: str, upstream: Snapshot, message: str, **fields: str) -> DriftFinding:
+    return DriftFinding.of(CROSS_REPO, path, None, message, target=upstream.name, **fields)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checks.clients.claude.frontmatter import read_frontmatter
+from checks.clients.claude.instructions.memory import MEMORY_INDEX, memory_directory
+from checks.clients.inventory import Inventory
 from checks.core.errors import NotApplicable, Unreadable
 from checks.core.globs import Globs
 from checks.core.text import counted
-from checks.drift.memories import INDEX, memory_directory
 from checks.drift.old_names import as_whole_name
 from checks.drift.outcomes import Outcomes
 from checks.drift.project import IDENTITY, MASK, MAX_TEXT_BYTES, SOUL, Project
@@ -29,7 +30,6 @@ _CONDITION = re.compile(rf"\b(?:{_CONDITIONS})\b", re.IGNORECASE)
 _CONSEQUENCE = re.compile(r"→|->|\b(?:then|dann)\b", re.IGNORECASE)
 _TRIGGERS = frozenset(f"{_ABSOLUTES}|{_CONDITIONS}|then|dann|must".split("|"))
 _WORD = re.compile(r"[^\W\d_]{4,}")
-_HOMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", SOUL, IDENTITY)
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,8 @@ class _Homes:
 
 
 def check(project: Project) -> Outcomes:
-    memories = sorted(
-        p for p in memory_directory(project.repository).glob("*.md") if p.name != INDEX
-    )
+    directory = memory_directory(project.repository, obey_tracked=False)
+    memories = sorted(path for path in directory.glob("*.md") if path.name != MEMORY_INDEX)
     if not memories:
         raise NotApplicable("this project has no auto-memory notes")
     for done, memory in enumerate(memories):
@@ -93,11 +92,11 @@ def _is_gate(line: str) -> bool:
 
 
 def _read_homes(project: Project) -> _Homes:
-    config, globs = project.config, Globs(project.config.rule_globs)
-    paths = [*_HOMES, *(entry.path for entry in config.identity_files)]
-    for path in project.repository.listing.files:
-        if path.startswith(("rules/", ".claude/rules/")) or globs.match(path):
-            paths.append(path)
+    config, globs, repository = project.config, Globs(project.config.rule_globs), project.repository
+    paths = [SOUL, IDENTITY, *(entry.path for entry in config.identity_files)]
+    paths += [at for at in repository.listing.files if at.startswith("rules/") or globs.match(at)]
+    files = repository.at_root().derived(Inventory).instructions()
+    paths += [repository.display(f.path) for f in files if (f.scope, f.role) == ("project", "own")]
     real = (project.real_path(path) for path in paths if project.exists(path))
     text = "\n\n".join(project.text(path) for path in dict.fromkeys(real) if path)
     return _Homes(text, [_words(paragraph) for paragraph in re.split(r"\n[ \t]*\n", text)])

@@ -9,7 +9,7 @@ from checks.core.globs import Globs
 from checks.core.text import excerpt
 from checks.drift.outcomes import Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
-from checks.drift.project import MASK, Project, is_sample, is_self_description
+from checks.drift.project import MASK, Project, is_markdown, is_self_description
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import PROTOCOL_COUNT
 from checks.sources.rooted_globs import matching
@@ -72,7 +72,7 @@ def _actual(project: Project, count: Count) -> int:
 
 def _claims(project: Project, pattern: Pattern) -> Iterator[tuple[str, int, int, str]]:
     """The path, line, column and words of each statement of an exact total."""
-    paths = (p for p in project.markdown_files if not is_sample(p) and not is_self_description(p))
+    paths = (p for p in project.own_documents if is_markdown(p) and not is_self_description(p))
     for path, text in project.texts(paths, "Reading counts"):
         if not pattern.matches(text, path):
             continue

@@ -8,7 +8,7 @@ from checks.core.text import excerpt
 from checks.drift.old_names import as_whole_name, find_old_names
 from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project, is_markdown
-from checks.drift.report import DriftFinding, Edit
+from checks.drift.report import Edit
 from checks.drift.rules import RENAMES
 
 _PLACEHOLDER = re.compile(r"[<{\n]|\.\.\.|…")
@@ -26,13 +26,9 @@ def check(project: Project) -> Outcomes:
             is_safe[old] = _can_replace(project, hit.rename, renames)
         edit = Edit(hit.line, hit.line_text, hit.column, hit.column + len(old), new)
         fate = f"renamed to '{excerpt(new)}'" if new else "removed"
-        yield DriftFinding.of(
+        yield hit.finding(
             RENAMES,
-            hit.path,
-            hit.line,
             f"'{excerpt(old)}' was {fate}, but is still named here.",
-            target=excerpt(old),
-            evidence=hit.evidence,
             fix=f"Write '{excerpt(new)}'." if new else "Remove the mention.",
             edits=(edit,) if is_safe[old] and is_markdown(hit.path) else (),
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from checks.core.errors import NotApplicable
 from checks.core.text import excerpt
 from checks.drift.outcomes import Outcomes
-from checks.drift.project import Project, is_sample
+from checks.drift.project import Project, is_markdown
 from checks.drift.report import DriftFinding
 from checks.drift.rules import ROUTING_SOT
 from checks.drift.tables import Table, label, tables
@@ -34,7 +34,7 @@ _ByFile = dict[str, list[_Route]]
 def check(project: Project) -> Outcomes:
     by_domain: dict[str, _ByFile] = {}
     by_source: dict[str, _ByFile] = {}
-    paths = (path for path in project.markdown_files if not is_sample(path))
+    paths = filter(is_markdown, project.own_documents)
     files = set()
     for path, text in project.texts(paths, "Reading routing tables"):
         if not _IN_TABLE.search(text):

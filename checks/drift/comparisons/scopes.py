@@ -72,7 +72,7 @@ def _scoped_files(project: Project) -> Iterator[_Scoped]:
                 yield _Scoped(path, entry.field, entry.severity)
         return
     yield from (_Scoped(skill.path, SCOPE_FIELD, "P2") for skill in project.shared(find_skills))
-    for path in project.markdown_files:
+    for path in project.files:
         if _AGENT.fullmatch(path):
             yield _Scoped(path, "scope", "P2")
         elif path.startswith("rules/") and path.endswith(".md"):

@@ -5,18 +5,21 @@ import os
 from pathlib import Path
 
 from checks.clients.claude.frontmatter import read_frontmatter
+from checks.clients.claude.listings.discovery import skills_in
 from checks.clients.claude.listings.places import folders
+from checks.clients.claude.reading import real_path
 from checks.core.errors import NotApplicable, Unreadable
 from checks.core.rules import Severity
 from checks.core.text import excerpt
 from checks.drift.consumers import find_consumers, instance_of, walk_files
-from checks.drift.fields import value_at
+from checks.drift.fields import Fields
 from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project
 from checks.drift.report import DriftFinding
 from checks.drift.rules import SKILL_SHADOWING
 from checks.drift.skills import SCOPE_FIELD, SCOPES, SKILL_FILE, scope_of
 from checks.sources.files import decode, read_bytes
+from checks.sources.repository import Repository
 
 
 def check(project: Project) -> Outcomes:
@@ -24,13 +27,13 @@ def check(project: Project) -> Outcomes:
     roots = [folder for scope, folder in folders(repository, "skills") if scope == "project"]
     if project.is_bridge:
         roots += [repository.root / "skills"]
-    local = {name: path for root in roots for name, path in _skills_in(root).items()}
+    local = {name: path for root in roots for name, path in _skills_in(repository, root).items()}
     if not local:
         raise NotApplicable("the client loads no skills from this repository")
     directory = repository.environment.config_dir / "skills"
     findings = [
         finding
-        for name, real in _skills_in(directory).items()
+        for name, real in _skills_in(repository, directory).items()
         if (finding := _finding(project, directory / name, real, local.get(name)))
     ]
     yield from findings
@@ -38,13 +41,9 @@ def check(project: Project) -> Outcomes:
         yield from find_consumers(project)
 
 
-def _skills_in(directory: Path) -> dict[str, Path]:
+def _skills_in(repository: Repository, folder: Path) -> dict[str, Path]:
     """Each skill's real directory, by the name under which the client would load it."""
-    try:
-        entries = sorted(directory.iterdir())
-    except OSError:
-        return {}
-    return {e.name: Path(os.path.realpath(e)) for e in entries if os.path.isfile(e / SKILL_FILE)}
+    return {s.name: real_path(s.path.parent) for s in skills_in(repository, folder, "project")}
 
 
 def _finding(project: Project, entry: Path, real: Path, local: Path | None) -> DriftFinding | None:
@@ -96,7 +95,7 @@ def _scope(project: Project, directory: Path) -> str:
     except Unreadable as error:
         project.skip(project.repository.display(directory / SKILL_FILE), error)
         return "core"
-    scope = scope_of(value_at(fields, SCOPE_FIELD), project.rulebook.org_aliases())
+    scope = scope_of(Fields(fields).get(SCOPE_FIELD), project.rulebook.org_aliases())
     return scope if scope in SCOPES else "non-core"
 
 

@@ -41,28 +41,19 @@ def _skill_names(upstream: Snapshot, roots: list[str]) -> set[str]:
 
 def _drop(project: Project, skill: Skill, upstream: Snapshot) -> DriftFinding:
     is_overdue = _is_overdue(project, skill)
-    return DriftFinding.of(
+    return skill.finding(
         SKILL_SYNC,
-        skill.path,
-        None,
         f"Forward drop: the {skill.scope} skill '{skill.name}' is missing from {upstream.name}.",
         severity="P0" if is_overdue else "P1",
-        target=skill.name,
         evidence="It was added more than two sync intervals ago." if is_overdue else None,
         fix=f"Send it to {upstream.name}, or narrow its scope.",
     )
 
 
 def _leak(skill: Skill, upstream: Snapshot) -> DriftFinding:
-    scope = excerpt(skill.scope, 40)
-    return DriftFinding.of(
-        SKILL_SYNC,
-        skill.path,
-        None,
-        f"Reverse leak: the {scope} skill '{skill.name}' is in {upstream.name}.",
-        target=skill.name,
-        fix=f"Remove it from {upstream.name}, or widen its scope.",
-    )
+    scope, fix = excerpt(skill.scope, 40), f"Remove it from {upstream.name}, or widen its scope."
+    message = f"Reverse leak: the {scope} skill '{skill.name}' is in {upstream.name}."
+    return skill.finding(SKILL_SYNC, message, fix=fix)
 
 
 def _is_overdue(project: Project, skill: Skill) -> bool:

@@ -157,14 +157,9 @@ def _misnamed(skills: list[Skill]) -> Outcomes:
         # A namespace, as in `acme:deploy`, cannot be part of a directory's name on every system.
         spellings = {name, *(part.replace(":", "-") for part in (name, name.partition(":")[2]))}
         if skill.name not in spellings:
-            yield DriftFinding.of(
-                SKILL_TREE,
-                skill.path,
-                skill.fields.lines["name"],
-                f"The skill in '{skill.name}' calls itself '{excerpt(name)}'.",
-                target=skill.name,
-                fix=f"Set 'name: {skill.name}', or rename the directory.",
-            )
+            message = f"The skill in '{skill.name}' calls itself '{excerpt(name)}'."
+            fix = f"Set 'name: {skill.name}', or rename the directory."
+            yield skill.finding(SKILL_TREE, message, skill.fields.lines["name"], fix=fix)
 
 
 def _unlisted(project: Project, skills: list[Skill], claimed: set[str]) -> Outcomes:
@@ -176,12 +171,6 @@ def _unlisted(project: Project, skills: list[Skill], claimed: set[str]) -> Outco
     for root, core in by_root.items():
         unlisted = [s for s in core if claimed.isdisjoint((s.name, s.declared_name))]
         for skill in unlisted if len(unlisted) * 2 <= len(core) else ():
-            yield DriftFinding.of(
-                SKILL_TREE,
-                skill.path,
-                None,
-                f"The skill '{skill.name}' is missing from the root documents' list of skills.",
-                target=skill.name,
-                evidence=f"They list {len(core) - len(unlisted)} of the {len(core)} in {root}/.",
-                fix="Add it to the list.",
-            )
+            said = f"The skill '{skill.name}' is missing from the root documents' list of skills."
+            evidence = f"They list {len(core) - len(unlisted)} of the {len(core)} in {root}/."
+            yield skill.finding(SKILL_TREE, said, evidence=evidence, fix="Add it to the list.")

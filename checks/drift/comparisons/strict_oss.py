@@ -5,7 +5,6 @@ from checks.core.text import excerpt
 from checks.drift.old_names import find_old_names
 from checks.drift.outcomes import Outcomes
 from checks.drift.project import Project
-from checks.drift.report import DriftFinding
 from checks.drift.rulebook import BRIDGE_ORIGIN
 from checks.drift.rules import STRICT_OSS
 
@@ -18,12 +17,5 @@ def check(project: Project) -> Outcomes:
         raise NotApplicable("no terms are listed in drift.vocabulary_renames")
     for hit in find_old_names(project, renames):
         old, new = excerpt(hit.rename.old), excerpt(hit.rename.new)
-        yield DriftFinding.of(
-            STRICT_OSS,
-            hit.path,
-            hit.line,
-            f"'{old}' is internal vocabulary.",
-            target=old,
-            evidence=hit.evidence,
-            fix=f"Write '{new}'." if new else "Remove the term.",
-        )
+        fix = f"Write '{new}'." if new else "Remove the term."
+        yield hit.finding(STRICT_OSS, f"'{old}' is internal vocabulary.", fix=fix)

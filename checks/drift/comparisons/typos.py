@@ -10,14 +10,7 @@ from checks.core.text import excerpt
 from checks.drift.doubled_words import doubled_words, is_joined
 from checks.drift.outcomes import Outcomes
 from checks.drift.patterns import Pattern, PatternRunner
-from checks.drift.project import (
-    MASK,
-    Project,
-    is_markdown,
-    is_sample,
-    is_self_description,
-    is_yaml,
-)
+from checks.drift.project import MASK, Project, is_self_description, is_yaml
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import TYPOS
 from checks.sources.files import split_lines
@@ -34,17 +27,12 @@ def check(project: Project) -> Outcomes:
     entries = project.rulebook.patterns()
     runner = PatternRunner()
     patterns = [(entry, runner.compile(entry.regex)) for entry in entries]
-    paths = [
-        path
-        for path in project.files
-        if (is_markdown(path) or is_yaml(path))
-        and not (is_sample(path) or is_self_description(path))
-    ]
+    paths = [path for path in project.own_documents if not is_self_description(path)]
     if not paths:
         raise NotApplicable("there is no Markdown or YAML")
     for path, text in project.texts(paths, "Looking for typos"):
-        found = _listed(project, path, text, patterns) if patterns else _doubled(project, path)
-        yield from (finding for finding in found if project.repository.may_quote(path))
+        typos = _listed(project, path, text, patterns) if patterns else _doubled(project, path)
+        yield from (finding for finding in typos if project.repository.may_quote(path))
 
 
 def _doubled(project: Project, path: str) -> Iterator[DriftFinding]:

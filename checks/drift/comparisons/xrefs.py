@@ -7,10 +7,10 @@ from urllib.parse import quote, unquote
 from checks.core.errors import NotApplicable
 from checks.core.text import counted
 from checks.drift.outcomes import Note, Outcomes
-from checks.drift.project import Project, is_markdown, is_sample, is_test_data, is_yaml
+from checks.drift.project import Project, is_markdown, is_test_data
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import XREFS
-from checks.references.documents import Documents, is_foreign
+from checks.references.documents import Documents
 from checks.references.engine import check_references
 from checks.references.extract.words import is_source_code
 from checks.references.index import joined, relative
@@ -42,12 +42,7 @@ _OPENING_CHARS = 1_000
 
 def check(project: Project) -> Outcomes:
     repository = project.repository
-    paths = (
-        path
-        for path in project.files
-        if is_markdown(path) or is_yaml(path)
-        if not (is_sample(path) or is_foreign(path) or is_test_data(path))
-    )
+    paths = (path for path in project.own_documents if not is_test_data(path))
     documents = [path for path, _ in project.texts(paths, "Reading documents")]
     checked = check_references(repository, documents)
     project.gaps += checked.not_measured

@@ -30,9 +30,10 @@ _SCOPE_KEY = re.compile(r"(?:paths|globs|applyTo|argument-hint)\s*:")
 
 
 def markdown_references(source: Referrer, document: Document) -> Iterator[Reference]:
-    imports = find_imports(document) if source.loads_imports else []
-    yield from (Reference(source, at.line, at.target, "import", "prose") for at in imports)
-    imported = {(found.line, found.target) for found in imports}
+    imports = find_imports(document) if source.loads_imports or source.is_excluded else []
+    if source.loads_imports:
+        yield from (Reference(source, at.line, at.target, "import", "prose") for at in imports)
+    imported = {(at.line, at.target) for at in imports}
     for reference in dict.fromkeys(_written(source, document)):
         if (reference.line, reference.target) not in imported:
             yield reference
@@ -49,8 +50,8 @@ def _written(source: Referrer, document: Document) -> Iterator[Reference]:
             if not block.info.startswith("^") and block.info.lower() in labels:
                 yield Reference(source, block.line, block.text, "link", "prose")
         elif block.kind == "html":
-            found = _in_html(source, block.line, block.text)
-            yield from (at for at in found if not (has_credits and at.target.startswith("#")))
+            inner = _in_html(source, block.line, block.text)
+            yield from (at for at in inner if not (has_credits and at.target.startswith("#")))
         elif _MDX_COMMENT.fullmatch(block.text):
             continue
         elif _MAY_REFER.search(block.text or " ".join(block.cells)):
@@ -110,9 +111,9 @@ def _in_html(source: Referrer, first_line: int, text: str) -> Iterator[Reference
 
 
 def _html_links(source: Referrer, first_line: int, text: str) -> Iterator[Reference]:
-    for found in _HTML_LINK.finditer(text):
-        line = first_line + text.count("\n", 0, found.start(1))
-        yield Reference(source, line, found[1], "link", "prose")
+    for link in _HTML_LINK.finditer(text):
+        line = first_line + text.count("\n", 0, link.start(1))
+        yield Reference(source, line, link[1], "link", "prose")
 
 
 def _in_code(source: Referrer, block: Block) -> Iterator[Reference]:

@@ -20,7 +20,7 @@ def yaml_references(source: Referrer, text: str) -> Iterator[Reference]:
             if key.text in ("path", "config") and "\n" not in value.text:
                 if found := mention(source, value.line, value.text, "value"):
                     yield found
-            elif key.text == "command" and source.is_standing:
+            elif key.text == "command" and source.is_instructions:
                 first_line = value.line + (value.style in ("|", ">"))
                 yield from invocations(source, first_line, value.text, "value")
                 for line, row in enumerate(value.text.split("\n"), first_line):

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
-from checks.references.documents import is_foreign
 from checks.references.extract.wording import wording_of
 from checks.references.extract.words import is_stand_in
 from checks.references.index import joined
@@ -18,6 +17,7 @@ from checks.references.working_tree import WorkingTree
 from checks.sources.git import GitError
 from checks.sources.history import UNCOMMITTED
 from checks.sources.repository import Repository
+from checks.sources.roles import is_foreign
 
 _UNKNOWN = Manifest(frozenset(), (".*",))
 _MAX_CHANGES = 200
@@ -32,6 +32,7 @@ class CommandCheck:
         self._by_family: dict[Family, list[str]] = {}
 
     def run(self, calls: Iterable[Invocation], is_grounded: Callable[[Referrer], bool]) -> None:
+        """`is_grounded` says whether a document's other paths show that it means this project."""
         missing = {}
         for call in calls:
             places = self._places(call) if call.source.bundle is None else []
@@ -44,7 +45,7 @@ class CommandCheck:
             nearest = next((path for path in places if path in self._tree.files), None)
             if call in removed_by or (nearest and call.is_definite):
                 self._checked.references += 1
-                is_ours = call.source.is_standing or is_grounded(call.source)
+                is_ours = call.source.is_instructions or is_grounded(call.source)
                 self._report(call, removed_by.get(call), nearest if is_ours else None)
 
     def _report(self, call: Invocation, removal: str | None, manifest: str | None) -> None:
@@ -68,8 +69,8 @@ class CommandCheck:
         if call.package:
             return [path for path in self._all(family) if self._is_package(path, call.package)]
         if call.directory not in ("", "."):
-            found = self._tree.anchored(call.directory, directories)
-            start = next((path for path in found if path in self._tree.directories), None)
+            paths = self._tree.anchored(call.directory, directories)
+            start = next((path for path in paths if path in self._tree.directories), None)
             directories = (
                 [] if start is None else [start] if call.runner == "make" else lineage(start)
             )
@@ -97,8 +98,8 @@ class CommandCheck:
 
     def _all(self, family: Family) -> list[str]:
         if family not in self._by_family:
-            found = (path for name in family.file_names for path in self._tree.tails(name))
-            files = (path for path in found if path in self._tree.files)
+            paths = (path for name in family.file_names for path in self._tree.tails(name))
+            files = (path for path in paths if path in self._tree.files)
             self._by_family[family] = sorted(path for path in files if not is_foreign(path))
         return self._by_family[family]
 
@@ -123,14 +124,14 @@ class CommandCheck:
 
     def _removal_evidence(self, missing: Mapping[Invocation, list[str]]) -> dict[Invocation, str]:
         """The evidence for each call whose script a manifest once defined."""
-        found: dict[Invocation, str] = {}
+        by_call: dict[Invocation, str] = {}
         try:
             for call, evidence in self._earlier_definitions(missing):
-                found.setdefault(call, evidence)
+                by_call.setdefault(call, evidence)
         except GitError as error:
             gap = NotMeasured(what="Whether missing scripts once existed", reason=str(error))
             self._checked.not_measured.append(gap)
-        return found
+        return by_call
 
     def _earlier_definitions(
         self, missing: Mapping[Invocation, list[str]]

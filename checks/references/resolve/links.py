@@ -58,7 +58,7 @@ class LinkCheck:
 
     def _is_displaced(self, source: Referrer) -> bool:
         """Whether its links are for another place: it is a template, or a saved web page."""
-        is_saved_page = not source.is_standing and self._routes[source] >= _MIN_SITE_ROUTES
+        is_saved_page = not source.is_instructions and self._routes[source] >= _MIN_SITE_ROUTES
         return source.is_template or is_saved_page
 
     def _check_anchor(self, link: Reference, path: str) -> None:

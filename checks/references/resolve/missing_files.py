@@ -35,8 +35,8 @@ def _is_promised_by_skill(found: Mention, wording: Wording) -> bool:
         return False
     # A skill about writing skills speaks of other skills' folders.
     is_about_skills = "SKILL.md" in source.document.text
-    is_firm = wording.says_read and not (wording.says_example or wording.says_optional)
-    return is_firm and not is_about_skills
+    is_required = wording.says_read and not (wording.says_example or wording.says_optional)
+    return is_required and not is_about_skills
 
 
 def _among_its_like(found: Mention, tree: WorkingTree) -> str | None:

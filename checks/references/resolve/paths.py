@@ -38,7 +38,7 @@ class PathCheck:
             for found, wording in wordings.items()
             if not self.is_made(found.source, found.readings[0]) and not wording.says_gone
         }
-        for found in filter(_is_telling, wordings.keys() - weak):
+        for found in filter(_has_directory, wordings.keys() - weak):
             rate = self._rates[found.source]
             rate.removed += bool(meant[found])
             rate.invented += not meant[found]
@@ -58,15 +58,15 @@ class PathCheck:
         return source.unit in self._makers.get(path.removeprefix("./"), ())
 
     def is_grounded(self, source: Referrer) -> bool:
-        """Whether a document must mean this repository as it is, unlike a plan or a tutorial."""
-        return source.is_agent_facing and self._rates[source].is_firm
+        """Whether agents read a document, and enough of its paths resolve to show it is ours."""
+        return source.is_agent_facing and self._rates[source].mostly_resolves
 
     def _sort(self, mentions: Iterable[Mention]) -> tuple[list[Mention], set[Mention]]:
         """Those that resolve nowhere, and those that resolve only as the tail of a path."""
         missing, weak = [], set()
         for found in mentions:
             if any(self._tree.resolves(path, found.source.bases) for path in found.readings):
-                self._rates[found.source].resolved += _is_telling(found)
+                self._rates[found.source].resolved += _has_directory(found)
             elif any(any(self._tree.tails(path)) for path in found.readings):
                 weak.add(found)
             elif not self._is_module(found):
@@ -114,13 +114,13 @@ class PathCheck:
         """History cannot show that the line was ever right, but it may be wrong all the same."""
         source = found.source
         is_grounded = (
-            source.is_standing
+            source.is_instructions
             and (self.is_grounded(source) or found.setting == "value")
             and found.readings[0] not in self._makers
         )
         evidence = missing_file_evidence(found, wording, self._tree, is_grounded=is_grounded)
         is_plain = not (wording.hints_gone or wording.hints_example or wording.says_optional)
-        is_specific = is_grounded and is_plain and found.setting == "span" and _is_telling(found)
+        is_specific = is_grounded and is_plain and found.setting == "span" and _has_directory(found)
         path = next((at for at in removed if is_anchored(found, at)), None)
         removal = self._removals.removal(path) if path and (evidence or is_specific) else None
         if removal and (evidence or removal.destination):
@@ -132,7 +132,7 @@ class PathCheck:
             self._checked.add_unverified(found)
 
 
-def _is_telling(found: Mention) -> bool:
+def _has_directory(found: Mention) -> bool:
     """Whether it is too specific to resolve, or fail to, by chance."""
     return found.setting != "tree" and not found.is_bare
 

@@ -15,7 +15,8 @@ MAX_MARKDOWN_CHARS = 4 * 1024 * 1024
 MAX_MARKUP_PER_BLOCK = 100_000
 """Emphasis, code, link and tag characters. Mistune's time grows faster than their number."""
 
-_FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_FIELD_LINE = re.compile(r"^([\w-]+):(?:[ \t](.*))?$", re.MULTILINE)
 _HTML_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|</?[A-Za-z][^<>]*>", re.DOTALL)
 _HAS_SPANS = re.compile(r"[`<\]]")
 
@@ -31,7 +32,7 @@ class Document:
             raise Unreadable(f"Markdown longer than {MAX_MARKDOWN_CHARS:,} characters")
         self.text = with_lf(text.removeprefix("\ufeff"))
         self.lines = split_lines(self.text)
-        found = _FRONTMATTER.match(self.text) if frontmatter else None
+        found = FRONTMATTER.match(self.text) if frontmatter else None
         self.frontmatter: str | None = found[1] if found else None
         """The text between the `---` lines. It starts on line 2."""
         self.body_line = found[0].count("\n") + 2 if found else 1
@@ -40,6 +41,21 @@ class Document:
         if len(body) > MAX_MARKUP_PER_BLOCK:
             _check_density(self.blocks)
         self._spans: dict[Block, list[list[Span]]] = {}
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        """The frontmatter's keys, with the text of each scalar value."""
+        if self.frontmatter is None:
+            return {}
+        from checks.sources.yaml import parse_yaml  # Slow to import, and many runs need none.
+
+        try:
+            root = parse_yaml(self.frontmatter, allow_duplicates=True)
+        except Unreadable:
+            # One `description: Use when: x` must not cost the other keys.
+            lines = _FIELD_LINE.findall(self.frontmatter)
+            return {key: value.partition(" #")[0].strip() for key, value in lines}
+        return {key.text: value.text.strip() for key, value in root.entries}
 
     def spans(self, block: Block) -> list[Span]:
         """The spans of a paragraph, heading or table row. Other blocks have none."""

@@ -12,6 +12,7 @@ from checks.clients.claude.locations import memory_dir
 from checks.clients.claude.settings import Settings, load_settings
 from checks.sources.repository import Repository
 
+MEMORY_INDEX = "MEMORY.md"
 MAX_MEMORY_LINES = 200
 MAX_MEMORY_CHARS = 25_000
 
@@ -22,8 +23,8 @@ _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 
 def read_memory(repository: Repository, reader: Reader) -> list[Instruction]:
     settings = repository.derived(load_settings)
-    path = memory_directory(repository) / "MEMORY.md"
-    if not (os.path.isfile(path) and repository.sees(path)):
+    path = memory_directory(repository) / MEMORY_INDEX
+    if not repository.is_file(path):
         return []
     file = Instruction("memory", path, "user", why="this project's auto-memory index")
     if not is_memory_on(settings):
@@ -45,9 +46,15 @@ def is_memory_on(settings: Settings) -> bool:
     return settings.value("autoMemoryEnabled") is not False
 
 
-def memory_directory(repository: Repository) -> Path:
-    """Where auto-memory is kept, which a setting can change."""
-    moved = repository.derived(load_settings).value("autoMemoryDirectory")
+def memory_directory(repository: Repository, *, obey_tracked: bool = True) -> Path:
+    """Where auto-memory is kept, which a setting can change.
+
+    Without `obey_tracked`, the repository's own files do not choose what is read.
+    """
+    moved = None
+    for layer in repository.derived(load_settings).layers:
+        if obey_tracked or repository.display(layer.path) not in repository.listing.tracked:
+            moved = layer.data.get("autoMemoryDirectory", moved)
     if isinstance(moved, str) and (moved.startswith("~/") or os.path.isabs(moved)):
         return Path(os.path.normpath(repository.environment.locate(moved)))
     return memory_dir(repository)

@@ -1,15 +1,15 @@
-"""What the walk over instruction files finds."""
+"""The records that describe the instruction files of a session."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from checks.clients.claude.imports import Import
 from checks.clients.claude.patterns import path_patterns
-from checks.clients.claude.reading import NO_CONTENT, FileContent, Loads, Scope
+from checks.clients.claude.reading import NO_CONTENT, FileContent
 from checks.clients.claude.settings import Problem
+from checks.clients.inventory import ContextFile
 
-Kind = Literal["instructions", "rule", "import", "memory"]
 Obstacle = Literal[
     "blank",
     "denied",
@@ -30,27 +30,17 @@ Obstacle = Literal[
 
 @dataclass(frozen=True)
 class Trigger:
-    """Touching a file below `directory` that matches `patterns`, if there are any."""
+    """A file loads when the agent opens one below `directory` that matches any `patterns`."""
 
     directory: Path
     patterns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class Instruction:
-    kind: Kind
-    path: Path
-    """Absolute, as the client shows it."""
-    scope: Scope
-    loads: Loads = "start"
-    why: str = ""
-    text: str = field(default="", repr=False)
-    """As sent. For a file that never loads, what would have been sent."""
-    lost: str = field(default="", repr=False)
-    """What a cap cut off."""
-    source: FileContent = NO_CONTENT
-    importer: "Instruction | None" = field(default=None, repr=False)
-    """For a hidden `AGENTS.md`, the file that hides it."""
+class Instruction(ContextFile):
+    """An instruction file, rule, import or memory index, with what Claude Code makes of it."""
+
+    content: FileContent = NO_CONTENT
     mention: Import | None = None
     triggers: tuple[Trigger, ...] = ()
     obstacle: Obstacle | None = None
@@ -58,8 +48,8 @@ class Instruction:
 
     @property
     def patterns(self) -> tuple[str, ...]:
-        """What its `paths:` comes to, whether or not the client heeds it."""
-        return path_patterns(self.source.frontmatter.fields.get("paths"))
+        """The globs of its `paths:` field, whether or not the client heeds it."""
+        return path_patterns(self.content.frontmatter.fields.get("paths"))
 
 
 @dataclass(frozen=True)
@@ -74,7 +64,7 @@ class DeadImport:
 @dataclass(frozen=True)
 class Instructions:
     files: tuple[Instruction, ...]
-    """Each once: those at start in the client's order, those on demand, then the rest."""
+    """Each file once: those at start in the client's order, those on demand, then the rest."""
     dead_imports: tuple[DeadImport, ...]
     problems: tuple[Problem, ...]
     """Files that could not be read or parsed."""

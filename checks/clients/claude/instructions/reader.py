@@ -1,10 +1,11 @@
 """Reads one instruction file or rule directory, with everything that it imports."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from checks.clients.claude.imports import MAX_IMPORT_HOPS, Import, imports_after, is_importable
 from checks.clients.claude.instructions.model import DeadImport, Instruction, Obstacle
@@ -15,12 +16,13 @@ from checks.clients.claude.permissions import read_denial
 from checks.clients.claude.reading import (
     NO_CONTENT,
     FileContent,
-    Scope,
     files_under,
     read_content,
     real_path,
+    role_in,
 )
 from checks.clients.claude.settings import Problem, load_settings
+from checks.clients.inventory import Scope
 from checks.core.errors import Unreadable
 from checks.sources.repository import Repository
 
@@ -41,38 +43,38 @@ _REASONS: dict[Obstacle, str] = {
 }
 
 
-@dataclass(frozen=True)
-class _Content:
-    source: FileContent = NO_CONTENT
+class _Parsed(NamedTuple):
+    content: FileContent = NO_CONTENT
     text: str = ""
-    imports: list[Import] = field(default_factory=list)
+    imports: Sequence[Import] = ()
     obstacle: Obstacle | None = None
 
 
 class Reader:
-    """The client passes over a file that is in `seen`, and starts a new set for each trigger."""
+    """Reads instruction files. As the client does, it passes over those that are in `seen`."""
 
     def __init__(self, repository: Repository) -> None:
         self.skipped: list[Instruction] = []
         self.dead_imports: list[DeadImport] = []
         self.problems: list[Problem] = []
         self._repository = repository
-        settings = repository.derived(load_settings)
-        self._excludes = [pattern for pattern, _ in settings.merged("claudeMdExcludes")]
-        self._may_leave = bool(settings.project_state.get("hasClaudeMdExternalIncludesApproved"))
+        state = repository.derived(load_settings).project_state
+        self._may_leave = bool(state.get("hasClaudeMdExternalIncludesApproved"))
         self._is_denied = read_denial(repository)
-        self._contents: dict[Path, _Content] = {}
+        self._parsed: dict[Path, _Parsed] = {}
 
     def file(self, path: Path, scope: Scope, seen: set[Path]) -> list[Instruction]:
-        """The file and then its imports, depth first."""
-        if not os.path.isfile(path):
+        """An instruction file and then its imports, depth first."""
+        if not self._repository.is_file(path):
             return []
-        return list(self._tree(Instruction("instructions", path, scope), seen, 0))
+        role = role_in(self._repository, path.parent)
+        return list(self._tree(Instruction("instructions", path, scope, role=role), seen, 0))
 
     def rules(self, directory: Path, scope: Scope, seen: set[Path]) -> Iterator[Instruction]:
+        role = role_in(self._repository, directory.parent.parent)
         for path in files_under(self._repository, directory):
             if path.name.endswith(".md"):
-                rule = Instruction("rule", real_path(path), scope)
+                rule = Instruction("rule", real_path(path), scope, role=role)
                 if obstacle := self._ban(path, scope):
                     self._skip(replace(rule, path=path), obstacle)
                 elif any(self._ban(at, scope) == "excluded" for at in _linked(path, directory)):
@@ -95,13 +97,13 @@ class Reader:
 
     def filled(self, file: Instruction) -> Instruction:
         """The file with its text, without following its imports."""
-        content = self._content(file.path)
-        filled = replace(file, source=content.source, text=content.text)
-        return never(filled, content.obstacle) if content.obstacle else filled
+        content, text, _, obstacle = self._parse(file.path)
+        filled = replace(file, content=content, text=text)
+        return never(filled, obstacle) if obstacle else filled
 
     def _tree(self, file: Instruction, seen: set[Path], depth: int) -> Iterator[Instruction]:
         real = real_path(file.path)
-        if file.path in seen or real in seen or not self._repository.sees(file.path):
+        if file.path in seen or real in seen:
             return
         if obstacle := self._obstacle(file, depth):
             self._skip(file, obstacle)
@@ -112,12 +114,12 @@ class Reader:
             self._skip(file, file.obstacle)
             return
         yield file
-        for mention in self._content(file.path).imports:
+        for mention in self._parse(file.path).imports:
             path = resolve_import(self._repository, real, mention.target)
-            if os.path.isfile(path):
+            if self._repository.is_file(path):
                 child = Instruction("import", path, file.scope, importer=file, mention=mention)
-                yield from self._tree(child, seen, depth + 1)
-            else:
+                yield from self._tree(replace(child, role=file.role), seen, depth + 1)
+            elif self._repository.sees(path):
                 self.dead_imports.append(DeadImport(file, mention, path))
 
     def _obstacle(self, file: Instruction, depth: int) -> Obstacle | None:
@@ -130,11 +132,10 @@ class Reader:
         return "outside" if depth and not self._may_reach(file) else None
 
     def _ban(self, path: Path, scope: Scope) -> Obstacle | None:
-        """What settings hold against a file."""
+        """The obstacle that settings put in a file's way, if any."""
         if scope == "managed":
             return None
-        matched = self._repository.as_matched(path)
-        if any(is_excluded_by(pattern, matched) for pattern in self._excludes):
+        if is_excluded(self._repository, path):
             return "excluded"
         is_denied = scope != "user" and (self._is_denied(path) or self._is_denied(real_path(path)))
         return "denied" if is_denied else None
@@ -147,32 +148,37 @@ class Reader:
     def _skip(self, file: Instruction, obstacle: Obstacle) -> None:
         self.skipped.append(never(file, obstacle))
 
-    def _content(self, path: Path) -> _Content:
-        if path not in self._contents:
-            self._repository.progress("Reading instruction files", len(self._contents), None)
-            self._contents[path] = self._read(path)
-        return self._contents[path]
+    def _parse(self, path: Path) -> _Parsed:
+        if path not in self._parsed:
+            self._repository.progress("Reading instruction files", len(self._parsed), None)
+            self._parsed[path] = self._read(path)
+        return self._parsed[path]
 
-    def _read(self, path: Path) -> _Content:
-        source = NO_CONTENT
+    def _read(self, path: Path) -> _Parsed:
+        content = NO_CONTENT
         try:
-            if os.path.isfile(path) and os.path.getsize(path) > _MAX_INSTRUCTION_BYTES:
-                return _Content(obstacle="too_large")
-            source = read_content(path)
-            text = trim(without_comments(source.frontmatter.body))
-            return _Content(
-                source, text, imports_after(source.frontmatter), None if text else "blank"
-            )
+            if self._repository.size(path) > _MAX_INSTRUCTION_BYTES:
+                return _Parsed(obstacle="too_large")
+            content = read_content(self._repository, path)
+            text = trim(without_comments(content.frontmatter.body))
+            imports = imports_after(content.frontmatter)
+            return _Parsed(content, text, imports, None if text else "blank")
         except Unreadable as error:
             self.problems.append(Problem(path, error.cause, error.line))
-            text = trim(source.frontmatter.body)
-            return _Content(source, text, obstacle=None if text else "unreadable")
+            text = trim(content.frontmatter.body)
+            return _Parsed(content, text, obstacle=None if text else "unreadable")
 
 
 def _linked(rule: Path, rules: Path) -> Iterator[Path]:
     """The folders on the way that lie behind a link. Only those can be excluded by their name."""
     folders = rule.parents[: len(rule.parts) - len(rules.parts) - 1]
     return (folder for folder in folders if real_path(folder) != folder)
+
+
+def is_excluded(repository: Repository, path: Path) -> bool:
+    """Whether a `claudeMdExcludes` pattern in any settings file covers an absolute path."""
+    patterns = repository.derived(load_settings).merged("claudeMdExcludes")
+    return any(is_excluded_by(pattern, repository.as_matched(path)) for pattern, _ in patterns)
 
 
 def resolve_import(repository: Repository, importer: Path, target: str) -> Path:

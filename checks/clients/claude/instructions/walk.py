@@ -1,6 +1,5 @@
 """Visits the places that hold instruction files, in the client's order."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,8 +9,9 @@ from checks.clients.claude.instructions.model import Instruction, Instructions, 
 from checks.clients.claude.instructions.reader import Reader, never
 from checks.clients.claude.locations import main_root
 from checks.clients.claude.patterns import written_paths
-from checks.clients.claude.reading import Scope, context_directories, real_path, scope_of
+from checks.clients.claude.reading import context_directories, real_path, role_in, scope_of
 from checks.clients.claude.settings import BARE_SWITCH, Settings, load_settings
+from checks.clients.inventory import Scope
 from checks.core.text import excerpt
 from checks.sources.repository import Repository
 
@@ -29,7 +29,11 @@ def load_instructions(repository: Repository) -> Instructions:
 
 @dataclass(frozen=True)
 class _Descent:
-    """What a touch has read on its way down. `AGENTS.md` is read in a pass of its own."""
+    """The files that the client has read between the start directory and a subdirectory.
+
+    When the agent opens (touches) a file, the client reads each directory on the way down to it.
+    It reads `AGENTS.md` in a pass of its own, with its own set of files seen.
+    """
 
     seen: set[Path]
     agents_seen: set[Path] = field(default_factory=set)
@@ -45,7 +49,7 @@ class _Walk:
         self._settings = repository.derived(load_settings)
         self._mode = _mode(self._settings)
         self._reader = Reader(repository)
-        self._found: list[Instruction] = []
+        self._files: list[Instruction] = []
         self._above: dict[Path, _Descent] = {}
         self._read_on_touch: set[Path] = set()
         """Every touch first reads the user's rules again, and then passes over those files."""
@@ -64,13 +68,13 @@ class _Walk:
             else:
                 self._beside_start(directory)
         reader = self._reader
-        files = [self._switched(file) for file in self._found]
+        files = [self._switched(file) for file in self._files]
         files = [self._explained(file) for file in _each_once([*files, *reader.skipped])]
         loaded = {file.path for file in files if file.loads != "never"}
         dead = {(d.importer.path, d.mention): d for d in reader.dead_imports}
         return Instructions(
             tuple(files),
-            tuple(found for found in dead.values() if found.importer.path in loaded),
+            tuple(each for each in dead.values() if each.importer.path in loaded),
             tuple(reader.problems),
         )
 
@@ -78,25 +82,25 @@ class _Walk:
         environment, start = self._repository.environment, self._repository.start
         seen: set[Path] = set()
         if managed := environment.managed_dir:
-            self._found += self._reader.file(managed / "CLAUDE.md", "managed", seen)
-            self._found += self._rules(managed / ".claude" / "rules", "managed", start, seen)
-        self._found += self._reader.file(environment.config_dir / "CLAUDE.md", "user", seen)
-        self._found += self._rules(environment.config_dir / "rules", "user", start, seen)
+            self._files += self._reader.file(managed / "CLAUDE.md", "managed", seen)
+            self._files += self._rules(managed / ".claude" / "rules", "managed", start, seen)
+        self._files += self._reader.file(environment.config_dir / "CLAUDE.md", "user", seen)
+        self._files += self._rules(environment.config_dir / "rules", "user", start, seen)
         chain = {at: self._claude_files(at, seen) for at in (*reversed(start.parents), start)}
         everything = [file for files in chain.values() for file in files]
         # A file hides AGENTS.md even if an import or a link has sent it by another route.
         own = environment.config_dir / "CLAUDE.md"
         afresh = (file for at in reversed(chain) for file in self._claude_files(at, {own}))
         self._hider = _first_claude_file(reversed(everything)) or _first_claude_file(afresh)
-        self._note_sent((*self._found, *everything))
+        self._note_sent((*self._files, *everything))
         descent = _Descent(seen)
         for directory, files in chain.items():
-            self._found += [*files, *self._agents_files(directory, self._hider, descent)]
-        self._note_sent(self._found)
-        self._found += read_memory(self._repository, self._reader)
+            self._files += [*files, *self._agents_files(directory, self._hider, descent)]
+        self._note_sent(self._files)
+        self._files += read_memory(self._repository, self._reader)
 
     def _below_start(self, directory: Path) -> None:
-        """One touch loads every directory on the way down, so each goes on from its parent."""
+        """Opening a file loads every directory above it, so each continues from its parent."""
         parents = (self._above[at] for at in directory.parents if at in self._above)
         descent = self._above[directory] = next(parents, _Descent(self._read_on_touch)).continued()
         with self._reader.confined():
@@ -105,15 +109,15 @@ class _Walk:
         files += self._agents_files(directory, _first_claude_file(files) or self._hider, descent)
         for file in files:
             is_plain = file.loads == "start"
-            self._found.append(_on_demand(file, Trigger(directory)) if is_plain else file)
+            self._files.append(_on_demand(file, Trigger(directory)) if is_plain else file)
 
     def _beside_start(self, directory: Path) -> None:
         why = "in a directory that is neither above nor below the start directory"
         for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", *_AGENTS_FILES):
-            if os.path.isfile(directory / name):
+            if self._repository.is_file(directory / name):
                 scope: Scope = "local" if "local" in name else "project"
                 file = Instruction("instructions", directory / name, scope)
-                self._found.append(never(file, "elsewhere", why))
+                self._files.append(never(file, "elsewhere", why))
 
     def _claude_files(self, directory: Path, seen: set[Path]) -> list[Instruction]:
         scope, read = scope_of(self._repository, directory), self._reader.file
@@ -151,12 +155,11 @@ class _Walk:
     ) -> Iterator[Instruction]:
         if self._is_outer_checkout(directory):
             return
-        scope = scope_of(self._repository, directory)
+        scope, role = scope_of(self._repository, directory), role_in(self._repository, directory)
         for path in (directory / name for name in _AGENTS_FILES):
-            is_there = os.path.isfile(path) and self._repository.sees(path)
-            if not is_there or self._is_former_config(path.parent):
+            if not self._repository.is_file(path) or self._is_former_config(path.parent):
                 continue
-            file = Instruction("instructions", path, scope)
+            file = Instruction("instructions", path, scope, role=role)
             if self._mode in (_CLAUDE_ONLY, _MANAGED_ONLY):
                 yield never(file, "switched_off", "settings turn AGENTS.md off")
             elif hider and self._mode == _FALLBACK:
@@ -164,7 +167,7 @@ class _Walk:
                 yield never(replace(self._reader.filled(file), importer=hider), "hidden", why)
             else:
                 tree = self._reader.file(path, scope, descent.agents_seen)
-                yield from (self._unless_sent(found, descent.files) for found in tree)
+                yield from (self._unless_sent(each, descent.files) for each in tree)
 
     def _note_sent(self, files: Iterable[Instruction]) -> None:
         for file in files:
@@ -172,7 +175,7 @@ class _Walk:
                 self._sent.setdefault(file.text, file)
 
     def _unless_sent(self, file: Instruction, beside: list[Instruction]) -> Instruction:
-        """Only on the way of AGENTS.md does the client notice a copy."""
+        """The client drops a copy of text already sent, but only in AGENTS.md and its imports."""
         twins = (other for other in beside if other.text == file.text and other.loads == "start")
         if twin := self._sent.get(file.text) or next(twins, None):
             return never(file, "duplicate", f"same text as {self._repository.display(twin.path)}")
@@ -211,7 +214,7 @@ class _Walk:
             return f"when a file under {self._repository.display(trigger.directory)}/ is touched"
         if not self._repository.may_quote(file.path):
             return "when a file that matches its paths is touched"
-        globs = ", ".join(written_paths(file.source.frontmatter.fields.get("paths")))
+        globs = ", ".join(written_paths(file.content.frontmatter.fields.get("paths")))
         return f"when a file that matches {excerpt(globs, 80)} is touched"
 
 
@@ -219,8 +222,8 @@ def _mode(settings: Settings) -> str:
     """The setting counts only in the user's own files and the organisation's."""
     if any(settings.value("enabledPlugins", plugin) is False for plugin in _AGENTS_PLUGINS):
         return _CLAUDE_ONLY
-    for layer in reversed(settings.layers):
-        for plugin in _AGENTS_PLUGINS if layer.scope in ("user", "managed") else ():
+    for layer in reversed(settings.without_repository().layers):
+        for plugin in _AGENTS_PLUGINS:
             mode = layer.get("pluginConfigs", plugin, "options", "instructionFiles")
             if mode is not None:
                 return mode if mode in (_BOTH, _CLAUDE_ONLY, _MANAGED_ONLY) else _FALLBACK

@@ -12,8 +12,9 @@ from checks.clients.claude.listings.model import Catalogue, Listed
 from checks.clients.claude.listings.places import folders, markdown_under, plugin_paths
 from checks.clients.claude.permissions import denies
 from checks.clients.claude.plugins import load_plugins
-from checks.clients.claude.reading import Scope, real_path
+from checks.clients.claude.reading import real_path
 from checks.clients.claude.settings import BARE_SWITCH, Settings, load_settings
+from checks.clients.inventory import Scope
 from checks.sources.repository import Repository
 
 _PRECEDENCE: tuple[Scope, ...] = ("managed", "project", "ancestor", "user", "plugin")
@@ -25,19 +26,19 @@ _MEMORY_TOOLS = ("Write", "Edit", "Read")
 
 def load_agents(repository: Repository) -> Catalogue:
     """Agents in listing order. Call it through `repository.derived`."""
-    catalogue = Catalogue()
+    catalogue = Catalogue(repository)
     settings = repository.derived(load_settings)
-    found = [*_own_agents(repository, catalogue), *_plugin_agents(repository, catalogue)]
+    agents = [*_own_agents(repository, catalogue), *_plugin_agents(repository, catalogue)]
     are_off = denies(settings, "Agent", "Task") or settings.is_on(BARE_SWITCH)
     winners: dict[str, Listed] = {}
-    found.sort(key=lambda agent: _PRECEDENCE.index(agent.scope))
-    for agent in map(Listed.within_limit, found):
+    agents.sort(key=lambda agent: _PRECEDENCE.index(agent.scope))
+    for agent in map(Listed.within_limit, agents):
         settled = agent
         if agent.loads == "start":
-            tools = _tools(agent.source.frontmatter.fields, settings)
-            line = f"- {agent.name}: {agent.line} (Tools: {tools})"
+            tools = _tools(agent.content.frontmatter.fields, settings)
+            line = f"- {agent.name}: {agent.text} (Tools: {tools})"
             settled = replace(
-                agent, line=line, why="listed at start; its body is a subagent's prompt"
+                agent, text=line, why="listed at start; its body is a subagent's prompt"
             )
             winner = winners.setdefault(agent.name, agent)
             if winner is not agent:
@@ -51,26 +52,26 @@ def load_agents(repository: Repository) -> Catalogue:
 
 
 def _own_agents(repository: Repository, catalogue: Catalogue) -> Iterator[Listed]:
-    """Each with its bare description as `line`."""
+    """Each with its bare description as `text`."""
     seen: set[Path] = set()
     for scope, folder in folders(repository, "agents"):
         for path, _ in reversed(list(markdown_under(repository, folder))):
-            if real_path(path) in seen or (source := catalogue.read(path)) is None:
+            if real_path(path) in seen or (content := catalogue.read(path)) is None:
                 continue
             seen.add(real_path(path))
-            fields = source.frontmatter.fields
+            fields = content.frontmatter.fields
             name = fields.get("name")
             agent = Listed(
-                "agent", path, scope, name if isinstance(name, str) and name else path.stem, source
+                "agent", path, scope, name if isinstance(name, str) and name else path.stem, content
             )
             if fault := _fault(agent):
                 yield agent.unlisted("dropped", f"dropped: {fault}")
             else:
-                yield replace(agent, line=fields["description"].replace("\\n", "\n"))
+                yield replace(agent, text=fields["description"].replace("\\n", "\n"))
 
 
 def _fault(agent: Listed) -> str | None:
-    frontmatter = agent.source.frontmatter
+    frontmatter = agent.content.frontmatter
     if frontmatter.source is None:
         return "it has no frontmatter"
     if frontmatter.error:
@@ -89,17 +90,17 @@ def _fault(agent: Listed) -> str | None:
 def _plugin_agents(repository: Repository, catalogue: Catalogue) -> Iterator[Listed]:
     """A plugin's agents are never dropped: what is missing gets a default."""
     for plugin in repository.derived(load_plugins).enabled:
-        places = plugin_paths(plugin, "agents")
-        files = dict(found for place in places for found in markdown_under(repository, place))
+        places = plugin_paths(repository, plugin, "agents")
+        files = dict(each for place in places for each in markdown_under(repository, place))
         for path, parents in files.items():
-            if source := catalogue.read(path):
-                fields = source.frontmatter.fields
+            if content := catalogue.read(path):
+                fields = content.frontmatter.fields
                 name = ":".join((plugin.name, *parents, to_string(fields.get("name")) or path.stem))
                 texts = (fields.get(key) for key in ("description", "when_to_use", "when-to-use"))
                 given = (trim(to_string(t)) for t in texts if not isinstance(t, list | dict))
                 line = next(filter(None, given), f"Agent from {plugin.name} plugin")
                 yield Listed(
-                    "agent", path, "plugin", name, source, line=_TAG_START.sub("&lt;", line)
+                    "agent", path, "plugin", name, content, text=_TAG_START.sub("&lt;", line)
                 )
 
 

@@ -40,7 +40,7 @@ def fit_listing(repository: Repository, profile: ModelProfile) -> SkillListing:
     settings = repository.derived(load_settings)
     entries = repository.derived(load_skills).entries
     listed = {entry.name: entry for entry in entries if entry.loads == "start"}
-    sizes = {name: _width(entry.line) for name, entry in listed.items()}
+    sizes = {name: _width(entry.text) for name, entry in listed.items()}
     builtin = {name: size for name, size in _builtin_sizes(settings).items() if name not in listed}
     protected = builtin.keys() & BUNDLED_SKILLS.keys()
     sizes |= builtin
@@ -60,7 +60,7 @@ def fit_listing(repository: Repository, profile: ModelProfile) -> SkillListing:
     losers = tuple(entry for name, entry in listed.items() if name in shrunk)
     why = "listed by name only: the listing is over its budget"
     fitted = (
-        replace(entry, line=entry.bare_line, lost="", why=why)
+        replace(entry, text=entry.bare_line, lost="", why=why)
         if entry.loads == "start" and entry.name in shrunk
         else entry
         for entry in entries

@@ -33,3 +33,6 @@ RESERVED_NAMES = frozenset(
     """.split()  # noqa: SIM905
 ).union(BUNDLED_SKILLS, BUILTIN_PROMPTS)
 """A skill's `name:` is shown beside its directory's name only if no command has it."""
+
+BUILT_IN_COMMANDS = RESERVED_NAMES | {"cost", "pr-comments", "review", "schedule", "todos"}
+"""Every `/name` that works without a definition: also aliases, and those of other releases."""

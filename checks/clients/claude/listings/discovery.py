@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +11,8 @@ from checks.clients.claude.javascript import collation_key, to_string
 from checks.clients.claude.listings.model import Catalogue, Listed
 from checks.clients.claude.listings.places import SKILL_FILE, folders, markdown_under, plugin_paths
 from checks.clients.claude.plugins import MANIFEST, Plugin, load_plugins
-from checks.clients.claude.reading import (
-    FileContent,
-    Scope,
-    context_directories,
-    names_in,
-    real_path,
-)
+from checks.clients.claude.reading import FileContent, context_directories, real_path, role_in
+from checks.clients.inventory import Scope
 from checks.sources.repository import Repository
 
 _UNSAFE_IN_PLUGIN = re.compile(r"[^A-Za-z0-9_-]")
@@ -25,14 +20,14 @@ _RESERVED_DIRECTORY = "synced"
 
 
 class Discovery:
-    def __init__(self, repository: Repository, catalogue: Catalogue) -> None:
-        self._repository = repository
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._repository = catalogue.repository
         self._catalogue = catalogue
         self._seen: set[Path] = set()
 
     def at_start(self) -> Iterator[Listed]:
         for scope, folder in folders(self._repository, "skills"):
-            yield from self._read(_skills_in(folder, scope))
+            yield from self._read(skills_in(self._repository, folder, scope))
         commands = [
             command
             for scope, folder in folders(self._repository, "commands")
@@ -53,16 +48,18 @@ class Discovery:
         for directory in self._repository.derived(context_directories):
             if directory != start and directory.is_relative_to(start):
                 self._seen = set()
-                for skill in self._read(_skills_in(directory / ".claude" / "skills", "project")):
-                    yield replace(skill, directory=directory)
+                folder = directory / ".claude" / "skills"
+                role = role_in(self._repository, directory)
+                for skill in self._read(skills_in(self._repository, folder, "project")):
+                    yield replace(skill, directory=directory, role=role)
 
-    def _read(self, entries: Iterator[Listed]) -> Iterator[Listed]:
-        for entry in (entry for entry in entries if self._repository.sees(entry.path)):
+    def _read(self, entries: Iterable[Listed]) -> Iterator[Listed]:
+        for entry in entries:
             real = real_path(entry.path)
-            if real not in self._seen and (source := self._catalogue.read(entry.path)):
+            if real not in self._seen and (content := self._catalogue.read(entry.path)):
                 self._seen.add(real)
                 self._repository.progress("Reading skills", len(self._seen), None)
-                yield replace(entry, source=source)
+                yield replace(entry, content=content)
 
     def _commands_in(self, folder: Path, scope: Scope) -> Iterator[Listed]:
         files = list(markdown_under(self._repository, folder))
@@ -74,42 +71,38 @@ class Discovery:
                 yield Listed("command", path, scope, ":".join((*parents, path.name[:-3])))
 
     def _plugin_commands(self, plugin: Plugin) -> Iterator[Listed]:
-        for path in plugin_paths(plugin, "commands"):
+        for path in plugin_paths(self._repository, plugin, "commands"):
             yield from self._read(self._commands_in(path, "plugin"))
         declared = plugin.manifest.get("commands")
         for name, command in declared.items() if isinstance(declared, dict) else ():
             if not isinstance(command, dict):
                 continue
-            path, source = plugin.root / MANIFEST, None
+            path, content = plugin.root / MANIFEST, None
             if isinstance(command.get("content"), str):
-                source = FileContent(read_frontmatter(command["content"]))
+                content = FileContent(read_frontmatter(command["content"]))
             elif isinstance(command.get("source"), str):
                 path = Path(os.path.normpath(plugin.root / command["source"]))
-                source = self._catalogue.read(path)
-            if source:
+                content = self._catalogue.read(path)
+            if content:
                 described = {k: v for k, v in command.items() if k == "description"}
-                frontmatter = replace(
-                    source.frontmatter, fields=source.frontmatter.fields | described
-                )
-                yield Listed(
-                    "command", path, "plugin", name, replace(source, frontmatter=frontmatter)
-                )
+                fields = content.frontmatter.fields | described
+                content = replace(content, frontmatter=replace(content.frontmatter, fields=fields))
+                yield Listed("command", path, "plugin", name, content)
 
     def _plugin_skills(self, plugin: Plugin) -> Iterator[Listed]:
-        for path in plugin_paths(plugin, "skills"):
-            if os.path.isfile(path / SKILL_FILE):
-                for skill in self._read(
-                    iter([Listed("skill", path / SKILL_FILE, "plugin", path.name)])
-                ):
-                    name = to_string(skill.source.frontmatter.fields.get("name"))
+        for path in plugin_paths(self._repository, plugin, "skills"):
+            if self._repository.is_file(path / SKILL_FILE):
+                for skill in self._read([Listed("skill", path / SKILL_FILE, "plugin", path.name)]):
+                    name = to_string(skill.content.frontmatter.fields.get("name"))
                     yield replace(skill, name=name or skill.name)
             elif path != plugin.root or plugin.manifest.get("skills"):
-                yield from self._read(_skills_in(path, "plugin"))
+                yield from self._read(skills_in(self._repository, path, "plugin"))
 
 
-def _skills_in(folder: Path, scope: Scope) -> Iterator[Listed]:
-    for name in sorted(names_in(folder), key=collation_key):
-        if name != _RESERVED_DIRECTORY and os.path.isfile(folder / name / SKILL_FILE):
+def skills_in(repository: Repository, folder: Path, scope: Scope) -> Iterator[Listed]:
+    """The skills in one `skills` directory, not yet read."""
+    for name in sorted(repository.names_in(folder), key=collation_key):
+        if name != _RESERVED_DIRECTORY and repository.is_file(folder / name / SKILL_FILE):
             yield Listed("skill", folder / name / SKILL_FILE, scope, name)
 
 

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from checks.clients.claude.locations import main_root
 from checks.clients.claude.plugins import SKILLS_MARKETPLACE, Plugin
-from checks.clients.claude.reading import Scope, files_under, scope_of
+from checks.clients.claude.reading import files_under, scope_of
+from checks.clients.inventory import Scope
 from checks.sources.repository import Repository
 
 Folder = Literal["skills", "commands", "agents"]
@@ -27,18 +28,18 @@ def folders(repository: Repository, folder: Folder) -> Iterator[tuple[Scope, Pat
         yield scope_of(repository, directory), directory / ".claude" / folder
         if directory == repository.git_root:
             main = repository.derived(main_root)
-            if main != directory and not os.path.isdir(directory / ".claude" / folder):
+            if main != directory and not repository.is_dir(directory / ".claude" / folder):
                 yield "project", main / ".claude" / folder
             break
 
 
-def plugin_paths(plugin: Plugin, folder: Folder) -> list[Path]:
+def plugin_paths(repository: Repository, plugin: Plugin, folder: Folder) -> list[Path]:
     """A manifest adds to the default skills, but replaces the default commands and agents."""
     declared = _declared(plugin, plugin.manifest.get(folder))
     is_replaced = folder != "skills" and plugin.manifest.get(folder)
     paths = [*([] if is_replaced else [plugin.root / folder]), *declared]
     paths += _declared(plugin, plugin.entry.get(folder))
-    existing = [path for path in dict.fromkeys(paths) if os.path.exists(path)]
+    existing = [path for path in dict.fromkeys(paths) if repository.exists(path)]
     if folder == "skills" and plugin.id.endswith(f"@{SKILLS_MARKETPLACE}"):
         return [path for path in existing if path != plugin.root]
     return existing or ([plugin.root] if folder == "skills" else [])
@@ -46,7 +47,7 @@ def plugin_paths(plugin: Plugin, folder: Folder) -> list[Path]:
 
 def markdown_under(repository: Repository, path: Path) -> Iterator[tuple[Path, tuple[str, ...]]]:
     """Each Markdown file, with the subdirectories that lead to it."""
-    if os.path.isfile(path) and path.name.endswith(".md"):
+    if repository.is_file(path) and path.name.endswith(".md"):
         yield path, ()
     for file in files_under(repository, path):
         if file.name.endswith(".md"):

@@ -12,13 +12,12 @@ from checks.clients.claude.listings.discovery import Discovery
 from checks.clients.claude.listings.model import Catalogue, Listed
 from checks.clients.claude.patterns import path_patterns
 from checks.clients.claude.permissions import denies
-from checks.clients.claude.settings import BARE_SWITCH, Settings, load_settings
+from checks.clients.claude.settings import BARE_SWITCH, TRUE_WORDS, Settings, load_settings
 from checks.sources.repository import Repository
 
 _MAX_DESCRIPTION_CHARS = 1536
 _MAX_FIRST_LINE_CHARS = 100
 
-_TRUE_WORDS = ("true", "yes", "on", "1")
 _JOINERS = "\u200c\u200d"
 _STRAY_JOINER = re.compile(rf"(?<![^\0-\x7f])[{_JOINERS}]|[{_JOINERS}](?![^\0-\x7f])")
 _HEADING = re.compile(r"#+\s+(.+)")
@@ -29,9 +28,9 @@ _PLAIN_NAME = re.compile(r"[^\s<>]+")
 
 def load_skills(repository: Repository) -> Catalogue:
     """Skills and commands in listing order, before the budget. Use `repository.derived`."""
-    catalogue = Catalogue()
+    catalogue = Catalogue(repository)
     settings = repository.derived(load_settings)
-    discovery = Discovery(repository, catalogue)
+    discovery = Discovery(catalogue)
     entries = [_placed(entry, settings).within_limit() for entry in discovery.at_start()]
     entries = _without_shadowed(repository, entries)
     nested = [_placed(entry, settings).within_limit() for entry in discovery.below_start()]
@@ -60,7 +59,7 @@ def load_skills(repository: Repository) -> Catalogue:
 
 def _own_description(entry: Listed) -> str:
     """What the frontmatter gives. Empty where the client falls back on the body."""
-    value = entry.source.frontmatter.fields.get("description")
+    value = entry.content.frontmatter.fields.get("description")
     return "" if isinstance(value, list | dict) else javascript.trim(javascript.to_string(value))
 
 
@@ -69,7 +68,7 @@ def description_cap(settings: Settings) -> int:
 
 
 def _placed(entry: Listed, settings: Settings) -> Listed:
-    fields = entry.source.frontmatter.fields
+    fields = entry.content.frontmatter.fields
     override = _override(entry, settings)
     if _UNLISTABLE_NAME.search(entry.name):
         return entry.unlisted("dropped", "its name holds a character that Claude Code refuses")
@@ -81,7 +80,7 @@ def _placed(entry: Listed, settings: Settings) -> Listed:
     if override == "off":
         return entry.unlisted("switched_off", "turned off by skillOverrides")
     manual = fields.get("disable-model-invocation")
-    if not isinstance(manual, list) and javascript.to_string(manual).strip().lower() in _TRUE_WORDS:
+    if not isinstance(manual, list) and javascript.to_string(manual).strip().lower() in TRUE_WORDS:
         return entry.unlisted("manual", "unlisted: disable-model-invocation leaves it to the user")
     if override == "user-invocable-only":
         return entry.unlisted("manual", "unlisted: skillOverrides leaves it to the user")
@@ -95,7 +94,7 @@ def _placed(entry: Listed, settings: Settings) -> Listed:
 
 
 def _is_conditional(entry: Listed) -> bool:
-    paths = entry.source.frontmatter.fields.get("paths")
+    paths = entry.content.frontmatter.fields.get("paths")
     return entry.kind == "skill" and entry.scope != "plugin" and bool(path_patterns(paths))
 
 
@@ -122,7 +121,7 @@ def _without_shadowed(repository: Repository, entries: list[Listed]) -> list[Lis
 
 def _label(entry: Listed, taken: set[str]) -> str:
     """The name, with the frontmatter's own beside it if that is free. It is then taken."""
-    alias = javascript.to_string(entry.source.frontmatter.fields.get("name"))
+    alias = javascript.to_string(entry.content.frontmatter.fields.get("name"))
     if not _PLAIN_NAME.fullmatch(alias):
         return entry.name
     if entry.scope == "plugin":
@@ -139,19 +138,19 @@ def _label(entry: Listed, taken: set[str]) -> str:
 def _worded(entry: Listed, label: str, note: str, settings: Settings) -> Listed:
     if _override(entry, settings) == "name-only":
         why = "listed by name only, as skillOverrides asks" if entry.loads == "start" else entry.why
-        return replace(entry, line=f"- {entry.name}", bare_line=f"- {entry.name}", why=why)
+        return replace(entry, text=f"- {entry.name}", bare_line=f"- {entry.name}", why=why)
     text = (_own_description(entry) or _first_line(entry)) + note
-    if when := javascript.to_string(entry.source.frontmatter.fields.get("when_to_use")):
+    if when := javascript.to_string(entry.content.frontmatter.fields.get("when_to_use")):
         text += f" - {when}"
     text, lost, cap = _one_line(text), "", description_cap(settings)
     if javascript.length(text) > cap:
         kept = javascript.head(text, cap - 1)
         text, lost = kept + "…", text[len(kept) :]
-    return replace(entry, line=f"- {label}: {text}", bare_line=f"- {label}", lost=lost)
+    return replace(entry, text=f"- {label}: {text}", bare_line=f"- {label}", lost=lost)
 
 
 def _first_line(entry: Listed) -> str:
-    line = javascript.trim(javascript.trim(entry.source.frontmatter.body).partition("\n")[0])
+    line = javascript.trim(javascript.trim(entry.content.frontmatter.body).partition("\n")[0])
     if heading := _HEADING.fullmatch(line):
         line = heading[1]
     if javascript.length(line) > _MAX_FIRST_LINE_CHARS:

@@ -1,6 +1,5 @@
 """Whether the user and the organisation let a server start."""
 
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -14,16 +13,10 @@ def is_trusted(settings: Settings) -> bool:
     return settings.project_state.get("hasTrustDialogAccepted") is True
 
 
-def without_repository(settings: Settings) -> Settings:
-    """Less the project's files. The local one can be committed just as well as the shared one."""
-    own = tuple(layer for layer in settings.layers if layer.scope in ("user", "managed"))
-    return replace(settings, layers=own)
-
-
 def is_approved(name: str, settings: Settings) -> bool:
     """Whether a project server starts unasked. An untrusted folder cannot approve its own."""
     trusted = is_trusted(settings)
-    layers = (settings if trusted else without_repository(settings)).layers
+    layers = (settings if trusted else settings.without_repository()).layers
     holders = [*([settings.project_state] if trusted else []), *(layer.data for layer in layers)]
     switches = [holder.get("enableAllProjectMcpServers") for holder in reversed(holders)]
     approves_all = next((switch for switch in switches if switch is not None), None) is True

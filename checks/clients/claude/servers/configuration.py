@@ -4,12 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from checks.clients.claude.servers.approval import (
-    is_approved,
-    rejected_by,
-    switched_off_by,
-    without_repository,
-)
+from checks.clients.claude.servers.approval import is_approved, rejected_by, switched_off_by
 from checks.clients.claude.servers.declarations import (
     MANAGED_FILE,
     PLUGIN_VARIABLES,
@@ -64,7 +59,7 @@ def variable_value(declaration: Declaration, settings: Settings, name: str) -> s
     """What `${name}` means in an entry. It expands before the project's `env` applies."""
     if name in declaration.provided:
         return declaration.provided[name]
-    variable = without_repository(settings).variable(name)
+    variable = settings.without_repository().variable(name)
     # Inside a session we inherit these, but the client itself does not have them.
     if variable is None or (name in PLUGIN_VARIABLES and variable.layer is None):
         return None

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from checks.clients.claude.plugins import MANIFEST, Plugin, load_plugins
-from checks.clients.claude.settings import Problem, load_settings, read_object
+from checks.clients.claude.settings import Problem, load_settings, noting, read_object
 from checks.core.errors import Unreadable
-from checks.sources.files import read_head
 from checks.sources.repository import Repository
 
 Scope = Literal["managed", "local", "project", "user", "plugin"]
@@ -48,8 +47,8 @@ class Place:
 
     def line_of(self, fragment: str) -> int | None:
         """The line on which a fragment next occurs, or else this value's own."""
-        found = -1 if self.offset is None else self.text.find(fragment, self.offset)
-        return self.line if found < 0 else Place(self.path, self.text, found).line
+        offset = -1 if self.offset is None else self.text.find(fragment, self.offset)
+        return self.line if offset < 0 else Place(self.path, self.text, offset).line
 
     @cached_property
     def _members(self) -> dict[str, int]:
@@ -69,6 +68,9 @@ class Place:
         return separator.end() if separator else position
 
 
+_File = tuple[dict[str, Any], Place]
+
+
 @dataclass(frozen=True)
 class Declaration:
     name: str
@@ -83,6 +85,7 @@ class Declaration:
 
 @dataclass
 class Declarations:
+    repository: Repository
     servers: list[Declaration] = field(default_factory=list)
     """Strongest first."""
     paths: set[str] = field(default_factory=set)
@@ -95,50 +98,59 @@ class Declarations:
     is_managed: bool = False
     """Whether a managed file rules out every other server."""
 
+    def read(self, path: Path) -> _File | None:
+        """A file of servers, or None if it is absent or broken."""
+        if self.repository.exists(path):
+            self.paths.add(os.path.realpath(path))
+            with noting(self.problems, path):
+                if self.repository.read(path).startswith(_WIDE_MARKS):
+                    raise Unreadable("saved as UTF-16, and Claude Code reads only UTF-8", 1)
+                data, text = read_object(self.repository, path)
+                return data, Place(path, text)
+        return None
+
+    def add(self, scope: Scope, holder: dict[str, Any], place: Place) -> None:
+        """Adds the servers under an object's `mcpServers`."""
+        servers = holder.get(SERVERS_KEY, {})
+        if servers == {}:
+            return
+        place = place.at(SERVERS_KEY)
+        if isinstance(servers, dict):
+            self.servers += (Declaration(n, scope, place.at(n), raw) for n, raw in servers.items())
+        else:
+            cause = f'"{SERVERS_KEY}" is not an object'
+            self.problems.append(Problem(place.path, cause, place.line))
+
 
 def read_declarations(repository: Repository) -> Declarations:
     settings = repository.derived(load_settings)
-    found = Declarations()
+    result = Declarations(repository)
     managed = repository.environment.managed_dir
-    if managed is not None and (file := _read(managed / MANAGED_FILE, found)):
-        found.is_managed = True
-        _declare(found, "managed", *file)
+    if managed is not None and (file := result.read(managed / MANAGED_FILE)):
+        result.is_managed = True
+        result.add("managed", *file)
     state = Place(settings.state_path, settings.state_text)
     if settings.project_state.get(SERVERS_KEY):
-        _declare(found, "local", settings.project_state, state.at("projects", settings.project_key))
+        result.add("local", settings.project_state, state.at("projects", settings.project_key))
     for directory in (repository.start, *repository.start.parents):
-        path = directory / PROJECT_FILE
-        if repository.sees(path) and (file := _read(path, found)):
-            _declare(found, "project", *file)
+        if file := result.read(directory / PROJECT_FILE):
+            result.add("project", *file)
             if file[0] and SERVERS_KEY not in file[0]:
-                found.unwrapped.append(file[1])
-    _declare(found, "user", settings.state, state)
+                result.unwrapped.append(file[1])
+    result.add("user", settings.state, state)
     for plugin in repository.derived(load_plugins).enabled:
-        found.servers += _plugin_servers(repository, plugin, found)
-    return found
+        result.servers += _plugin_servers(plugin, result)
+    return result
 
 
-def _declare(found: Declarations, scope: Scope, holder: dict[str, Any], place: Place) -> None:
-    servers = holder.get(SERVERS_KEY, {})
-    if servers == {}:
-        return
-    place = place.at(SERVERS_KEY)
-    if isinstance(servers, dict):
-        found.servers += (Declaration(n, scope, place.at(n), raw) for n, raw in servers.items())
-    else:
-        found.problems.append(Problem(place.path, f'"{SERVERS_KEY}" is not an object', place.line))
-
-
-def _plugin_servers(
-    repository: Repository, plugin: Plugin, found: Declarations
-) -> list[Declaration]:
+def _plugin_servers(plugin: Plugin, result: Declarations) -> list[Declaration]:
     folder = re.sub(r"[^A-Za-z0-9_-]", "-", plugin.id)
-    data = repository.environment.config_dir / "plugins" / "data" / folder
-    directories = map(str, (plugin.root, data, repository.start))
+    data = result.repository.environment.config_dir / "plugins" / "data" / folder
+    directories = map(str, (plugin.root, data, result.repository.start))
     provided = dict(zip(PLUGIN_VARIABLES, directories, strict=True))
     by_name = {
         name: (place.at(name), raw)
-        for servers, place in _plugin_tables(plugin, found)
+        for servers, place in _plugin_tables(plugin, result)
         for name, raw in servers.items()
     }
     return [
@@ -147,31 +159,17 @@ def _plugin_servers(
     ]
 
 
-def _plugin_tables(plugin: Plugin, found: Declarations) -> Iterator[tuple[dict[str, Any], Place]]:
+def _plugin_tables(plugin: Plugin, result: Declarations) -> Iterator[_File]:
     """Weakest first. Unlike a project's, a plugin's file may do without the wrapper."""
     named = plugin.manifest.get(SERVERS_KEY)
     for source in (PROJECT_FILE, *(named if isinstance(named, list) else [named])):
         if isinstance(source, dict):
-            manifest = _read(plugin.root / MANIFEST, found)
+            manifest = result.read(plugin.root / MANIFEST)
             place = manifest[1] if manifest else Place(plugin.root, "", None)
             yield source, place.at(SERVERS_KEY)
         elif isinstance(source, str) and source.endswith((".mcpb", ".dxt")):
-            found.bundles.append(plugin.name)
-        elif isinstance(source, str) and (file := _read(plugin.root / source, found)):
+            result.bundles.append(plugin.name)
+        elif isinstance(source, str) and (file := result.read(plugin.root / source)):
             data, place = file
             is_wrapped = isinstance(data.get(SERVERS_KEY), dict)
             yield (data[SERVERS_KEY], place.at(SERVERS_KEY)) if is_wrapped else file
-
-
-def _read(path: Path, found: Declarations) -> tuple[dict[str, Any], Place] | None:
-    if not os.path.exists(path):
-        return None
-    found.paths.add(os.path.realpath(path))
-    try:
-        if read_head(path, 2) in _WIDE_MARKS:
-            raise Unreadable("saved as UTF-16, and Claude Code reads only UTF-8", 1)
-        data, text = read_object(path)
-    except Unreadable as error:
-        found.problems.append(Problem(path, error.cause, error.line))
-        return None
-    return data, Place(path, text)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from checks.clients.claude.locations import MAX_SLUG_CHARS, main_root, project_slug
+from checks.clients.claude.locations import MAX_SLUG_CHARS, follow_pointer, main_root, project_slug
 from checks.clients.claude.transcripts.records import (
     as_text,
     lines_of,
@@ -18,11 +18,9 @@ from checks.clients.claude.transcripts.records import (
 )
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
-from checks.sources.files import read_head
 from checks.sources.repository import Repository
 
 _TAIL_BYTES = (8 * 1024, 1024 * 1024)
-_POINTER_BYTES = 8192
 _SUBAGENT_PREFIX = "agent-"
 
 
@@ -111,15 +109,15 @@ def _working_trees(repository: Repository) -> tuple[Path, ...]:
     roots = {repository.root}
     if repository.git_root is not None:
         main = main_root(repository)
-        roots |= {main, *_linked_trees(main / ".git" if os.path.isdir(main / ".git") else main)}
+        roots |= {main, *_linked_trees(repository, main)}
     return tuple(sorted(roots, reverse=True))
 
 
-def _linked_trees(git_dir: Path) -> Iterator[Path]:
+def _linked_trees(repository: Repository, main: Path) -> Iterator[Path]:
+    git_dir = main / ".git" if os.path.isdir(main / ".git") else main
     for pointer in git_dir.glob("worktrees/*/gitdir"):
-        with suppress(Unreadable, ValueError):
-            written = os.fsdecode(read_head(pointer, _POINTER_BYTES)).strip()
-            link = Path(os.path.realpath(pointer.parent / written))
+        with suppress(Unreadable):
+            link = follow_pointer(repository, pointer)
             # A deleted worktree's sessions still count, but not those of what took its place.
             if os.path.isfile(link) or not os.path.exists(link.parent):
                 yield link.parent

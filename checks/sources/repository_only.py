@@ -6,51 +6,46 @@ from pathlib import Path
 from checks.core.environment import Environment
 from checks.core.policy import is_outside
 from checks.sources.git import Git
-from checks.sources.listing import Listing
 from checks.sources.markdown import Document
 from checks.sources.repository import Repository
 
 _PERSONAL = ("CLAUDE.local.md", "settings.local.json")
 
 
-class OwnFiles(Repository):
-    """Sees no home, parent directory, variable or ignored file. Shares the listing and parses."""
+class RepositoryOnly(Repository):
+    """A view that hides the home, parent directories, variables and files that git ignores.
+
+    It shares the listing and the parsed documents of the repository that it narrows.
+    """
+
+    EMPTY_MACHINE = Environment(cwd=Path("/"), home=Path("/nonexistent/home"))
+    """A machine with no variables, no managed policy and nothing in its home."""
 
     def __init__(self, whole: Repository, *, as_uncommitted: bool = False) -> None:
         """With `as_uncommitted` there is no history, so every file counts as changed."""
-        nowhere = Path(whole.root.anchor, "nonexistent", "home")
-        super().__init__(whole.root, Environment(whole.root, nowhere), whole.progress, as_root=True)
+        super().__init__(whole.root, self.EMPTY_MACHINE, whole.progress, as_root=True)
         self.config = whole.config
         self.misread = whole.misread
         self._whole = whole
-        self._git = whole.git
-        if as_uncommitted and whole.git:
-            self._git = Git(whole.root, whole.environment, whole.progress)
-            self._git.head = None
-
-    @property
-    def git(self) -> Git | None:
-        return self._git
-
-    @property
-    def git_problem(self) -> str | None:
-        return self._whole.git_problem
-
-    @property
-    def listing(self) -> Listing:
-        return self._whole.listing
+        git = whole.git
+        if as_uncommitted and git:
+            git = Git(whole.root, whole.environment, whole.progress)
+            git.head = None
+        self._opened = git, whole.git_problem, whole.listing
 
     def document(self, path: str) -> Document:
         return self._whole.document(path)
 
     def as_matched(self, path: Path) -> Path:
-        """Without the directories above the root, which `**/tmp/**` could match by chance."""
+        """Drops the directories above the root, which `**/tmp/**` could match by chance."""
         if not path.is_relative_to(self.root):
             return path
         return Path(self.root.anchor, path.relative_to(self.root.parent))
 
     def sees(self, path: Path) -> bool:
-        """Whether a file is listed, and so is every link on the way to it."""
+        """Whether a path is absent, or listed along with every link on the way to it."""
+        if not os.path.exists(path):
+            return True
         if not path.is_relative_to(self.root):
             return False
         reached = self.root
@@ -61,7 +56,8 @@ class OwnFiles(Repository):
                 reached = Path(os.path.realpath(reached))
             elif name not in self.listing and name not in self.listing.directories:
                 return False
-        return self._is_shared(self.display(reached))
+        name = self.display(reached)
+        return name == "." or name in self.listing.directories or self._is_shared(name)
 
     def is_personal(self, path: str) -> bool:
         """Whether a path, as reports spell it, is a file that other clones lack."""
