@@ -10,8 +10,8 @@ MISPLACED_FILE = Rule(
         A plugin's or a published collection's top-level `skills/` is left alone, and so is any
         file that loads by another route.""",
     fix="Rename or move the file as the finding says, or link to it from the right place.",
-    bad=".claude/rules/style.mdc\n.claude/skills/deploy.md",
-    good=".claude/rules/style.md\n.claude/skills/deploy/SKILL.md",
+    bad="# .claude/rules/style.mdc\nIndent with tabs.",
+    good="# .claude/rules/style.md\nIndent with tabs.",
 )
 MISSING_IMPORT = Rule(
     id="missing-import",
@@ -21,8 +21,8 @@ MISSING_IMPORT = Rule(
         silence. Handles, packages and decorators are not reported, nor are personal files: those
         that git ignores, and those in a home directory.""",
     fix="Correct the path, or remove the import.",
-    bad="In .claude/CLAUDE.md: @docs/testing.md",
-    good="In .claude/CLAUDE.md: @../docs/testing.md",
+    bad="# .claude/CLAUDE.md\n@docs/testing.md",
+    good="# .claude/CLAUDE.md\n@../docs/testing.md",
 )
 IGNORED_IMPORT = Rule(
     id="ignored-import",
@@ -41,6 +41,19 @@ IMPORT_TOO_DEEP = Rule(
     summary="An import lies further down a chain than Claude Code follows.",
     why="The chain ends after four imports, with no warning.",
     fix="Import the file from one nearer the top of the chain.",
+    bad="""
+        # CLAUDE.md
+        @a.md
+        # a.md
+        @b.md
+        # b.md
+        @c.md
+        # c.md
+        @d.md
+        # d.md
+        @style.md
+    """,
+    good="# CLAUDE.md\n@a.md\n@style.md",
 )
 OUTSIDE_START_DIRECTORY = Rule(
     id="outside-start-directory",
@@ -50,6 +63,8 @@ OUTSIDE_START_DIRECTORY = Rule(
         headless run never asks. A session started in a package thus loses the imports of the
         repository's root file. No approval covers what would load on demand.""",
     fix="Approve external imports in an interactive session, or put the text in a rule.",
+    bad="# CLAUDE.md\n@../shared/style.md",
+    good="# .claude/rules/style.md\nIndent with tabs.",
 )
 HIDDEN_AGENTS_MD = Rule(
     id="hidden-agents-md",
@@ -59,8 +74,8 @@ HIDDEN_AGENTS_MD = Rule(
         start directory turns it off everywhere. A link, a copy or a mere pointer to `CLAUDE.md`
         loses nothing and is not reported.""",
     fix="Import it from a `CLAUDE.md` in the same directory.",
-    bad="In CLAUDE.md: See AGENTS.md for the conventions.",
-    good="In CLAUDE.md: @AGENTS.md",
+    bad="# CLAUDE.md\nSee AGENTS.md for the conventions.",
+    good="# CLAUDE.md\n@AGENTS.md",
 )
 DROPPED_AGENT = Rule(
     id="dropped-agent",
@@ -79,6 +94,18 @@ SHADOWED_DEFINITION = Rule(
     why="""The user's skills and commands beat the project's, and a skill beats a command. Among
         agents the project's wins. One that replaces the user's is taken as deliberate.""",
     fix="Rename one of the two, or delete the one that is not wanted.",
+    bad="""
+        # .claude/skills/deploy/SKILL.md
+        Ship a build.
+        # .claude/commands/deploy.md
+        Publish the docs.
+    """,
+    good="""
+        # .claude/skills/deploy/SKILL.md
+        Ship a build.
+        # .claude/commands/publish.md
+        Publish the docs.
+    """,
 )
 MEMORY_OVER_CAP = Rule(
     id="memory-over-cap",
@@ -87,6 +114,12 @@ MEMORY_OVER_CAP = Rule(
     summary="The end of the auto-memory index is cut off.",
     why="Only the first 200 lines or 25,000 characters of `MEMORY.md` load.",
     fix="Keep one short line for each entry, and move the detail to topic files.",
+    bad="""
+        # ~/.claude/projects/PROJECT/memory/MEMORY.md
+        - One step of the release.
+        ... 250 more such lines
+    """,
+    good="# ~/.claude/projects/PROJECT/memory/MEMORY.md\n- [Release](release.md): every step",
 )
 OVERSIZED_FILE = Rule(
     id="oversized-file",
@@ -94,6 +127,14 @@ OVERSIZED_FILE = Rule(
     summary="An instruction file, skill or agent is so large that none of it loads.",
     why="Claude Code skips instructions over 4 MiB, and a skill, command or agent over 1 MB.",
     fix="Name the file in backticks, so that it is searched when needed, or split it.",
+    bad="""
+        # CLAUDE.md
+        @rates.txt
+        # rates.txt
+        2026-01-05 EUR USD 1.0842
+        ... 200,000 more such lines
+    """,
+    good="# CLAUDE.md\nSearch `rates.txt` for an exchange rate.",
 )
 DENIED_INSTRUCTIONS = Rule(
     id="denied-instructions",
@@ -112,6 +153,8 @@ MISREAD_ENCODING = Rule(
     why="""Every file is read as UTF-8. UTF-16, which Windows PowerShell writes, arrives as noise
         with no frontmatter or imports. A legacy code page loses its accented letters.""",
     fix="Save the file as UTF-8.",
+    bad="# CLAUDE.md (saved as UTF-16)\nIndent with tabs.",
+    good="# CLAUDE.md (saved as UTF-8)\nIndent with tabs.",
 )
 RULE_WITHOUT_PATHS = Rule(
     id="rule-without-paths",
@@ -139,6 +182,20 @@ IMPORT_IN_CONDITIONAL_RULE = Rule(
     summary="A file that a conditional rule imports loads at start all the same.",
     why="The condition holds back the rule's own text, but not what the rule imports.",
     fix="Move the text into the rule, or give the imported file the same `paths:`.",
+    bad="""
+        # .claude/rules/db.md
+        ---
+        paths: "db/**"
+        ---
+        @../../docs/migrations.md
+    """,
+    good="""
+        # .claude/rules/db.md
+        ---
+        paths: "db/**"
+        ---
+        Never edit a migration that has run.
+    """,
 )
 DUPLICATE_TEXT = Rule(
     id="duplicate-text",
@@ -147,6 +204,8 @@ DUPLICATE_TEXT = Rule(
     why="""Claude Code loads a file once however it is reached, but it does not notice copies.
         A few shared sentences are not reported.""",
     fix="Keep the text in one file. If another tool needs it elsewhere, make that a symbolic link.",
+    bad="# CLAUDE.md\nIndent with tabs.\n# .claude/rules/style.md\nIndent with tabs.",
+    good="# .claude/rules/style.md\nIndent with tabs.",
 )
 IMPORTED_ENV_FILE = Rule(
     id="imported-env-file",
@@ -185,6 +244,15 @@ LISTING_OVER_BUDGET = Rule(
         first, so one that has no description in the listing is unlikely to earn it back.""",
     fix="""Shorten descriptions, mark skills that only you start with `disable-model-invocation`,
         or raise `skillListingBudgetFraction`.""",
+    bad="""
+        # .claude/skills/deploy-{1..60}/SKILL.md
+        ---
+        description: >
+          Deploys one service to each region in turn, and watches its error rate.
+          ... 9 more such lines
+        ---
+    """,
+    good="# .claude/skills/deploy-{1..60}/SKILL.md\n---\ndescription: Deploys one service.\n---",
 )
 UNMATCHED_RULE_GLOB = Rule(
     id="unmatched-rule-glob",
@@ -203,6 +271,20 @@ INEFFECTIVE_PATHS = Rule(
     summary="A `CLAUDE.md`, or a file that it imports, has a `paths:` condition that is not read.",
     why="Only rules and skills can be conditional. The file loads whatever its frontmatter says.",
     fix="Move the file to `.claude/rules/`, and do not import it.",
+    bad="""
+        # CLAUDE.md
+        ---
+        paths: "db/**"
+        ---
+        Use transactions.
+    """,
+    good="""
+        # .claude/rules/db.md
+        ---
+        paths: "db/**"
+        ---
+        Use transactions.
+    """,
 )
 RELATIVE_EXCLUDE = Rule(
     id="relative-exclude",
@@ -219,8 +301,8 @@ CLAUDEIGNORE = Rule(
     summary="A `.claudeignore` file has no effect.",
     why="Claude Code does not read it: the files that it lists can still be searched and read.",
     fix="Use `Read` rules under `permissions.deny` in `.claude/settings.json`.",
-    bad="In .claudeignore: secrets/",
-    good='"permissions": {"deny": ["Read(./secrets/**)"]}',
+    bad="# .claudeignore\nsecrets/",
+    good='# .claude/settings.json\n{"permissions": {"deny": ["Read(./secrets/**)"]}}',
 )
 BROKEN_SETTINGS = Rule(
     id="broken-settings",

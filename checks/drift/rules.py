@@ -11,8 +11,8 @@ LICENSE = Rule(
     fine if it shares one licence with the files; versions matter only when both sides give one.
     Licence text that is not recognised is never called a mismatch.""",
     fix="Correct the claim, or the licence file if that is what is out of date.",
-    bad="Apache-2.0 — see LICENSE    (LICENSE is the MIT License)",
-    good="MIT — see LICENSE",
+    bad="# LICENSE\nMIT License\n# README.md\nLicense: Apache-2.0",
+    good="# LICENSE\nMIT License\n# README.md\nLicense: MIT",
 )
 SKILL_TREE = Rule(
     id="skill-tree",
@@ -23,8 +23,23 @@ SKILL_TREE = Rule(
     listed. An omission counts only where the documents list at least half of a folder's core
     skills. A skill whose `name` differs from its directory goes by two names.""",
     fix="Bring the table, tree or link up to date, or make the name and the directory agree.",
-    bad="| Skill |\n|---|\n| `deploy` |    (there is no skills/deploy/)",
-    good="| Skill |\n|---|\n| `release` |",
+    bad="""
+        # skills/release/SKILL.md
+        Tag, then push.
+        # README.md
+        | Skill |
+        |---|
+        | `release` |
+        | `deploy` |
+    """,
+    good="""
+        # skills/release/SKILL.md
+        Tag, then push.
+        # README.md
+        | Skill |
+        |---|
+        | `release` |
+    """,
 )
 PROTOCOL_COUNT = Rule(
     id="protocol-count",
@@ -34,8 +49,18 @@ PROTOCOL_COUNT = Rule(
     why="""A reader who is told of seven files stops looking after the seventh. `drift.counts` says
     what to count. Quoted and approximate numbers are left alone.""",
     fix="Write the true number, or none.",
-    bad="The 7 standing orders load at the start.    (there are 9)",
-    good="The standing orders load at the start.",
+    bad="""
+        # orders/{1..9}.md
+        A standing order.
+        # README.md
+        The 7 standing orders load at the start.
+    """,
+    good="""
+        # orders/{1..9}.md
+        A standing order.
+        # README.md
+        The standing orders load at the start.
+    """,
 )
 RENAMES = Rule(
     id="renames",
@@ -55,8 +80,13 @@ XREFS = Rule(
     why="""This is the search of `ctxscope refs`, widened to every tracked document. A mention that
     cannot be proved stale is only counted, unless `drift.xrefs_strict` is set.""",
     fix="Point the reference at the target's new place, or remove it.",
-    bad="[Setup](docs/setup.md)    (moved to docs/install.md)",
-    good="[Setup](docs/install.md)",
+    bad="""
+        # docs/install.md (once docs/setup.md)
+        Run the installer.
+        # README.md
+        [Setup](docs/setup.md)
+    """,
+    good="# docs/install.md\nRun the installer.\n# README.md\n[Setup](docs/install.md)",
 )
 SCOPES = Rule(
     id="scopes",
@@ -67,8 +97,8 @@ SCOPES = Rule(
     A missing scope on a skill or agent is P2, as is `core` on identity or workflow data. The check
     applies only where a repository uses scopes.""",
     fix="Declare core, org, user or private.",
-    bad="metadata:\n  scope: team",
-    good="metadata:\n  scope: org",
+    bad="---\nmetadata:\n  scope: team\n---",
+    good="---\nmetadata:\n  scope: org\n---",
 )
 ROUTING_SOT = Rule(
     id="routing-sot",
@@ -77,8 +107,24 @@ ROUTING_SOT = Rule(
     summary="Two files' tables disagree about a source of truth or about what resolves it.",
     why="An agent follows whichever table it happened to read.",
     fix="Keep one table, and link to it from the other file.",
-    bad="a.md: | Mail | `mail.yaml` |\nb.md: | Mail | `inbox.yaml` |",
-    good="a.md: | Mail | `mail.yaml` |\nb.md: See the table in a.md.",
+    bad="""
+        # a.md
+        | Domain | Source of truth |
+        |---|---|
+        | Mail | `mail.yaml` |
+        # b.md
+        | Domain | Source of truth |
+        |---|---|
+        | Mail | `inbox.yaml` |
+    """,
+    good="""
+        # a.md
+        | Domain | Source of truth |
+        |---|---|
+        | Mail | `mail.yaml` |
+        # b.md
+        See the table in a.md.
+    """,
 )
 TYPOS = Rule(
     id="typos",
@@ -99,8 +145,22 @@ SKILL_SYNC = Rule(
     why="""A forward drop withholds work that was meant to be shared, and becomes P0 once it is two
     sync intervals old. A reverse leak publishes what was meant to stay here.""",
     fix="Send the skill upstream, remove it there, or correct its scope.",
-    bad="skills/payroll/ has the scope 'user', and is in the public upstream",
-    good="skills/payroll/ is only here",
+    bad="""
+        # skills/payroll/SKILL.md
+        ---
+        metadata:
+          scope: user
+        ---
+        # ../upstream/skills/payroll/SKILL.md
+        Pay the staff.
+    """,
+    good="""
+        # skills/payroll/SKILL.md
+        ---
+        metadata:
+          scope: user
+        ---
+    """,
 )
 AGENT_IDENTITY = Rule(
     id="agent-identity",
@@ -123,8 +183,8 @@ MEMORY_GATE = Rule(
     binds nobody reliably. A rule file covers the note by citing its name, or by holding most of
     each rule's words in one paragraph. The note's text is never shown.""",
     fix="Move the rule to CLAUDE.md or a rule file.",
-    bad="memory/deploys.md: NEVER deploy without a staging run.",
-    good="CLAUDE.md: Never deploy without a staging run.",
+    bad="# ~/.claude/projects/PROJECT/memory/deploys.md\nNEVER deploy without a staging run.",
+    good="# CLAUDE.md\nNever deploy without a staging run.",
 )
 CONFIG_DRIVEN = Rule(
     id="config-driven",
@@ -146,8 +206,13 @@ SKILL_SHADOWING = Rule(
     no effect. Scripts and jobs that rely on the user-level path are listed too. It never gates,
     because it describes one machine.""",
     fix="Repoint the scripts and jobs that use the link, then remove the link and nothing else.",
-    bad="~/.claude/skills -> ~/work/other-repo/skills",
-    good="Each repository has its own .claude/skills.",
+    bad="""
+        # ~/.claude/skills/deploy/SKILL.md
+        Deploy another project.
+        # .claude/skills/deploy/SKILL.md
+        Deploy this project.
+    """,
+    good="# .claude/skills/deploy/SKILL.md\nDeploy this project.",
 )
 CROSS_REPO = Rule(
     id="cross-repo",
@@ -157,8 +222,14 @@ CROSS_REPO = Rule(
     why="""Changes travel between the two repositories. Licences with nothing in common are P0 and
     gate; the rest is cleanup.""",
     fix="Carry the difference over, in whichever direction is right.",
-    bad="LICENSE is MIT here and GPL-3.0 upstream",
-    good="LICENSE is MIT in both",
+    bad="""
+        # LICENSE
+        MIT License
+        # ../upstream/LICENSE
+        Apache License
+        Version 2.0, January 2004
+    """,
+    good="# LICENSE\nMIT License\n# ../upstream/LICENSE\nMIT License",
 )
 STRICT_OSS = Rule(
     id="strict-oss",

@@ -22,6 +22,18 @@ RECORD_OVER_CEILING = Rule(
     why="""A record that speaks of "a 34-line frame" and "6 lines a decision" may have 34 lines and
         6 more for each `###` heading. One without both phrases has no ceiling.""",
     fix="Move detail into a context entry, or raise the allowances on purpose.",
+    bad="""
+        This record has a 3-line frame and 4 lines a decision.
+        ### Queue
+        Jobs go through a queue.
+        One more detail of the queue.
+        ... 9 more such lines
+    """,
+    good="""
+        This record has a 3-line frame and 4 lines a decision.
+        ### Queue
+        Jobs go through a queue: see .claude/context/queue.md.
+    """,
 )
 MISSING_SECTION = Rule(
     id="missing-section",
@@ -42,7 +54,11 @@ UNLISTED_ENTRY = Rule(
     why="""Agents choose what to read from the index, so they never open the entry. With `--gate`
         this is a gating P1.""",
     fix="Add a row, or regenerate the index.",
-    good="- [Deploy](deploy.md): How a release reaches production",
+    bad="- [Build](build.md): How the wheel is made",
+    good="""
+        - [Build](build.md): How the wheel is made
+        - [Deploy](deploy.md): How a release reaches production
+    """,
 )
 DEAD_INDEX_ROW = Rule(
     id="dead-index-row",
@@ -51,6 +67,8 @@ DEAD_INDEX_ROW = Rule(
     summary="A row of a folder's index links to a file that does not exist.",
     why="The index promises context that is gone. With `--gate` this is a gating P1.",
     fix="Correct or remove the row, or regenerate the index.",
+    bad="- [Deploy](release.md): How a release reaches production",
+    good="- [Deploy](deploy.md): How a release reaches production",
 )
 UNLISTED_FOLDER = Rule(
     id="unlisted-folder",
@@ -58,7 +76,11 @@ UNLISTED_FOLDER = Rule(
     summary="No row of an index links to a split folder below it.",
     why="All of that folder's entries are out of sight for a reader who starts at the top.",
     fix="Add a row that links to the folder's index.",
-    good="- [Deploy](deploy/index.md): Releases and rollbacks",
+    bad="- [Build](build.md): How the wheel is made",
+    good="""
+        - [Build](build.md): How the wheel is made
+        - [Deploy](deploy/index.md): Releases and rollbacks
+    """,
 )
 UNINDEXED_FOLDER = Rule(
     id="unindexed-folder",
@@ -66,6 +88,14 @@ UNINDEXED_FOLDER = Rule(
     summary="A context folder, or one below it, holds Markdown but no index.md.",
     why="Without an index its files are not entries: nothing lists them, and nothing audits them.",
     fix="Add an index.md, or move the files into an indexed folder.",
+    bad="# .claude/context/deploy/rollback.md\n## Overview\n## Layout",
+    good="""
+        # .claude/context/deploy/rollback.md
+        ## Overview
+        ## Layout
+        # .claude/context/deploy/index.md
+        - [Rollback](rollback.md): How to undo a release
+    """,
 )
 MISSING_INDEX_FIELD = Rule(
     id="missing-index-field",
@@ -73,6 +103,7 @@ MISSING_INDEX_FIELD = Rule(
     summary="An entry's frontmatter lacks title or description, or an index's title or subtitle.",
     why="Index rows are generated from these fields.",
     fix="Add the field to the frontmatter.",
+    bad="---\ntitle: Deploy\n---",
     good="""---
         title: Deploy
         description: How a release reaches production
@@ -85,6 +116,8 @@ LONG_ENTRY = Rule(
     why="An entry is read whole, so every reader pays for the parts that it did not need.",
     fix="""Split it if it covers several domains. Cut what the code already says, and what tells how
         things came to be.""",
+    bad="A line about builds, releases or monitoring.\n... 200 more such lines",
+    good="A line about releases alone.\n... 60 more such lines",
 )
 CATALOG_TABLE = Rule(
     id="catalog-table",
@@ -93,8 +126,8 @@ CATALOG_TABLE = Rule(
     why="""Such a table grows with the code, and each new row can realign all the others, which
         makes for wide diffs and merge conflicts.""",
     fix="Make it a list, or point to where the names are defined.",
-    bad="| `build` | Compiles the wheel |",
-    good="- `build`: compiles the wheel",
+    bad="| Command | Purpose |\n|---|---|\n| `build` | Compiles the wheel |\n... 5 more such lines",
+    good="- `build`: compiles the wheel\n... 5 more such lines",
 )
 BARE_REFERENCE = Rule(
     id="bare-entry-reference",
@@ -135,6 +168,14 @@ UNMEASURED_TEMPLATE = Rule(
     summary="The template gate found nothing to measure in a template, or in any of them.",
     why="A template that is refused or has no entries passes without having been checked.",
     fix="Give the template an indexed folder with entries, unless it is meant to ship none.",
+    bad="# tooling/web/seeds/.claude/context/index.md\nEntries go here.",
+    good="""
+        # tooling/web/seeds/.claude/context/index.md
+        - [Deploy](deploy.md): How a release reaches production
+        # tooling/web/seeds/.claude/context/deploy.md
+        ## Overview
+        ## Layout
+    """,
 )
 BROKEN_TEMPLATE = Rule(
     id="broken-template",
@@ -143,6 +184,8 @@ BROKEN_TEMPLATE = Rule(
     summary="The audit of a template ended in an error.",
     why="Projects that install the template would meet the same error.",
     fix="Run `ctxscope folders --gate` on the template, and mend the cause that it names.",
+    bad="# tooling/web/seeds/.claude/ARCHITECTURE.md -> ../../../../ARCHITECTURE.md",
+    good="# tooling/web/seeds/.claude/ARCHITECTURE.md\nJobs go through a queue.",
 )
 TEMPLATE_MARKER = Rule(
     id="template-ignore-marker",
@@ -150,4 +193,6 @@ TEMPLATE_MARKER = Rule(
     summary="A template holds a marker that excuses citations.",
     why="Every project that installs it inherits an exemption that it did not choose.",
     fix="Put the example in a code fence, or reword it, and remove the marker.",
+    bad="Cite an entry as .claude/context/name.md <!-- audit-ignore-citations -->",
+    good="Cite an entry by its path from the root.",
 )

@@ -73,8 +73,8 @@ LINK_FROM_WRONG_BASE = Rule(
     summary="A link works from the root or the skill's folder, but not from its own document.",
     why="An agent will probably find the file. A reader who clicks the link will not.",
     fix="Write the path from the document's own directory.",
-    bad="In .claude/rules/api.md: [schema](docs/schema.md)",
-    good="In .claude/rules/api.md: [schema](../../docs/schema.md)",
+    bad="# .claude/rules/api.md\n[schema](docs/schema.md)",
+    good="# .claude/rules/api.md\n[schema](../../docs/schema.md)",
 )
 STALE_IMPORT = Rule(
     id="stale-import",
@@ -86,8 +86,8 @@ STALE_IMPORT = Rule(
         from the importing file alone. Handles, decorators and package names are left alone.
     """,
     fix="Write the path from the importing file's directory, or remove the import.",
-    bad="In .claude/CLAUDE.md: @docs/style.md",
-    good="In .claude/CLAUDE.md: @../docs/style.md",
+    bad="# .claude/CLAUDE.md\n@docs/style.md",
+    good="# .claude/CLAUDE.md\n@../docs/style.md",
 )
 STALE_COMMAND = Rule(
     id="stale-command",
@@ -138,4 +138,6 @@ UNVERIFIED_REFERENCE = Rule(
         counted, and listed only with `--strict`.
     """,
     fix="Correct it if it was meant to name something in this repository.",
+    bad="Limits are in `config/limits.toml`.",
+    good="Limits are in `settings/limits.toml`.",
 )

@@ -10,15 +10,18 @@ INVALID = Rule(
     why="""Tools that read the file reject all of it, and it gets no score. Nothing is coerced: an
         unquoted number or full date is not a string, and a key without a value is not a list.""",
     fix="Correct the line that the finding names.",
-    bad="""decisions:
+    bad="""
+        decisions:
           - title: Storage
             rationale: One file is easy to back up
-            date: 2024-07-09""",
-    good="""decisions:
+            date: 2024-07-09
+    """,
+    good="""
+        decisions:
           - title: Storage
             rationale: One file is easy to back up
             date: "2024-07-09"
-        """,
+    """,
 )
 FOREIGN = Rule(
     id="foreign-context-yaml",
@@ -41,6 +44,15 @@ LOW_SCORE = Rule(
     why="""The score measures how complete the file is and how its entries are worded. It says
         nothing about how well an agent will work with it.""",
     fix="Take the next steps in order: the first has the most points to gain.",
+    bad="constraints: []\nconventions: []",
+    good="""
+        constraints:
+          - content: Never round water levels before storage
+            why: Rounded levels have stranded boats
+        conventions:
+          - rule: Use metres for every height
+            why: The gauges report metres
+    """,
 )
 INCOMPLETE = Rule(
     id="incomplete-context-yaml",

@@ -11,8 +11,16 @@ REREAD_LARGE_FILE = Rule(
     request pays for it. A generated file is left alone, and so is one read in only one or two
     sessions or only in small slices.""",
     fix="Split it by topic, so that a session reads only the part it needs.",
-    bad="docs/guide.md: 12,000 tokens, read whole in 9 sessions",
-    good="docs/testing.md and docs/releasing.md, each read when it is needed",
+    bad="""
+        # docs/guide.md (read whole in every session)
+        A line about testing, releasing or style.
+        ... 400 more such lines
+    """,
+    good="""
+        # docs/topic-{1..3}.md (each read when it is needed)
+        A line about this topic alone.
+        ... 130 more such lines
+    """,
 )
 
 REREAD_SMALL_FILE = Rule(
@@ -38,8 +46,23 @@ UNUSED_EXTENSION = Rule(
     this project's alone: other projects may use it.""",
     fix="""Set `disable-model-invocation: true` on a skill that only people start, or turn the
     skill, agent or server off for this project.""",
-    bad="description: <1,200 characters about a deployment that nobody runs from here>",
-    good="disable-model-invocation: true",
+    bad="""
+        # .claude/skills/deploy/SKILL.md
+        ---
+        description: >
+          Deploys the service to each region in turn, which nobody does from here.
+          ... 9 more such lines
+        ---
+    """,
+    good="""
+        # .claude/skills/deploy/SKILL.md
+        ---
+        disable-model-invocation: true
+        description: >
+          Deploys the service to each region in turn, which nobody does from here.
+          ... 9 more such lines
+        ---
+    """,
 )
 
 LOAD_MAP_MISMATCH = Rule(
@@ -51,6 +74,6 @@ LOAD_MAP_MISMATCH = Rule(
     release, so where a transcript disagrees and the files have not changed since, the report
     follows the transcript.""",
     fix="Check that the client is the release you expect, and how that session was started.",
-    bad="AGENTS.md alone, with a client too old to fall back on it",
-    good="A CLAUDE.md that holds `@AGENTS.md`",
+    bad="# AGENTS.md (with a client too old to fall back on it)\nIndent with tabs.",
+    good="# AGENTS.md\nIndent with tabs.\n# CLAUDE.md\n@AGENTS.md",
 )

@@ -73,6 +73,8 @@ UNREADABLE_STANDARD = Rule(
         last committed version claims, or without such a version against the standard itself.
     """,
     fix="Restore it as a readable file inside the repository, or retire it with `git rm`.",
+    bad="# standards/prose.md -> ../../handbook/prose.md",
+    good="# standards/prose.md\n## Scope\n\nGoverns the guides in `docs/`.",
 )
 HEAVY_BULLET = Rule(
     id="heavy-bullet",
@@ -83,6 +85,13 @@ HEAVY_BULLET = Rule(
         count towards the item. Nested items and link destinations do not.
     """,
     fix="Split the item, or make it a paragraph.",
+    bad="""
+        - Deploy on weekdays,
+          and one more condition, with the reason for it and the exceptions to it,
+          ... 5 more such lines
+          once the tests pass.
+    """,
+    good="- Deploy on weekdays.\n- Wait for the tests to pass.",
 )
 HEAVY_PARAGRAPH = Rule(
     id="heavy-paragraph",
@@ -90,6 +99,8 @@ HEAVY_PARAGRAPH = Rule(
     summary="A paragraph has more than 4 sentences or 700 characters.",
     why="Such a paragraph often has two subjects. Quotes, tables and fences are not measured.",
     fix="Break the paragraph where its subject changes.",
+    bad="Build the wheel. Run the tests on it. Tag. Push the tag to the origin. Tell the team.",
+    good="Build the wheel. Run the tests on it.\n\nTag. Push the tag to the origin. Tell the team.",
 )
 DEEP_RUN = Rule(
     id="deep-run",
@@ -100,6 +111,26 @@ DEEP_RUN = Rule(
         reported. Fenced code adds nothing. A lone table or a flat list of short items is exempt.
     """,
     fix="Add a heading where the subject turns.",
+    bad="""
+        ## Release
+
+        A line about building or publishing.
+        ... 20 more such lines
+
+        A line about rolling back.
+        ... 20 more such lines
+    """,
+    good="""
+        ## Release
+
+        A line about building or publishing.
+        ... 20 more such lines
+
+        ## Rollback
+
+        A line about rolling back.
+        ... 20 more such lines
+    """,
 )
 FLAT_CADENCE = Rule(
     id="flat-cadence",

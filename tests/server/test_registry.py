@@ -43,6 +43,8 @@ def audit_names(repository, options):
 def new_audit(monkeypatch):
     """Its package, its module in the front end, and its line in the registry."""
     package, front = types.ModuleType("names"), types.ModuleType("mcp_server.audits.names")
+    for module in (package, front):
+        monkeypatch.setitem(sys.modules, module.__name__, module)
     vars(package).update(rule=LONG_NAME, Options=NameOptions, Report=NameReport, run=audit_names)
     audit = package.AUDIT = Audit(
         name="names",
@@ -59,8 +61,6 @@ def new_audit(monkeypatch):
     front.TOOLS = (
         Tool(name="t", title="T", description="d", command=front.COMMAND, read_only=True),
     )
-    for module in (package, front):
-        monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.setitem(AUDITS, "names", "names:AUDIT")
     rules_by_id.cache_clear()
     yield

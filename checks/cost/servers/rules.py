@@ -32,8 +32,8 @@ MISPLACED_MCP_SERVERS = Rule(
     in a settings file, in a file under `.claude/` or outside that key never start. Other editors'
     files, such as `.cursor/mcp.json`, are left alone.""",
     fix="Move them under `mcpServers` in the project's `.mcp.json`, or run `claude mcp add`.",
-    bad='.claude/settings.json: {"mcpServers": {"db": {"command": "db-server"}}}',
-    good='.mcp.json: {"mcpServers": {"db": {"command": "db-server"}}}',
+    bad='# .claude/settings.json\n{"mcpServers": {"db": {"command": "db-server"}}}',
+    good='# .mcp.json\n{"mcpServers": {"db": {"command": "db-server"}}}',
 )
 
 UNSET_MCP_VARIABLE = Rule(
@@ -57,8 +57,13 @@ IGNORED_MCP_KEY = Rule(
     why="""A server with `"disabled": true` or `"enabled": false` still starts and still costs
     tokens. One with `cwd` runs in the session's directory all the same.""",
     fix="Turn it off in `/mcp` or with `disabledMcpjsonServers`. Change directory in a script.",
-    bad='"db": {"command": "db-server", "disabled": true}',
-    good='.claude/settings.json: {"disabledMcpjsonServers": ["db"]}',
+    bad='# .mcp.json\n{"mcpServers": {"db": {"command": "db-server", "disabled": true}}}',
+    good="""
+        # .mcp.json
+        {"mcpServers": {"db": {"command": "db-server"}}}
+        # .claude/settings.json
+        {"disabledMcpjsonServers": ["db"]}
+    """,
 )
 
 DROPPED_MCP_TOOL = Rule(
@@ -81,4 +86,9 @@ TRUNCATED_MCP_TEXT = Rule(
     why="""Every request pays for the text up to the cap, and the model never sees the rest.
     Deferred tools are left alone: they cost their name.""",
     fix="Shorten the text in the server, with what matters most at the start.",
+    bad="""
+        The server's instructions describe each table, with all of its columns.
+        ... 99 more such lines
+    """,
+    good="Call `describe_table` before you write a query.",
 )
