@@ -1,5 +1,7 @@
 """Our figures against the requests that the real client sent."""
 
+import base64
+import json
 from collections import Counter
 
 import pytest
@@ -8,6 +10,7 @@ from checks.sources.tokens import token_counter
 from tests.rig.capture import USAGE
 from tests.support.client import model_requests
 from tests.support.project import Project
+from tests.support.servers import Mock, configure, tool
 from tests.support.transcripts import by
 
 SESSION = "11111111-1111-4111-8111-111111111111"
@@ -30,6 +33,9 @@ NAMED = {
     "cat big.txt": ["big.txt"],
     "git log --oneline": [],
 }
+PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 
 
 def blocks(body, kind):
@@ -107,3 +113,49 @@ def test_figures_match_the_requests(claude, tmp_path):
     injected = {"instructions", "nested_memory", "agent_report", "compact_summary"}
     assert injected <= set(by(record["injected"], "kind", "count"))
     assert [row["name"] for row in record["unused"]] == ["ship"]
+
+
+def calls_in(line):
+    content = json.loads(line).get("message", {}).get("content")
+    parts = content if isinstance(content, list) else []
+    return {part.get("tool_use_id") or part.get("id") for part in parts} - {None}
+
+
+def test_each_kind_of_result_has_exactly_the_characters_that_were_sent(claude, project):
+    def read(path, **window):
+        return "Read", {"file_path": str(project.root / path), **window}
+
+    configure(project, {"db": Mock(project, [tool("query")]).entry()})
+    project.commit(FILES | {"logo.png": PIXEL})
+    turns = [
+        *(read("src/app.py"), read("src/app.py", offset=5, limit=3)),
+        *(read("logo.png"), read("missing.txt")),
+        *(("Bash", {"command": command}) for command in ("cat README.md", "cat big.txt", "false")),
+        ("Grep", {"pattern": "value_1", "output_mode": "content"}),
+        ("Glob", {"pattern": "**/*.py"}),
+        ("ToolSearch", {"query": "select:mcp__db__query"}),
+        ("mcp__db__query", {}),
+        ("Skill", {"skill": "ship"}),
+        ("Agent", {"description": "Read it", "prompt": "SUBTASK", "subagent_type": "reader"}),
+    ]
+    script = {"main": [[{"name": name, "input": given}] for name, given in turns], "SUBTASK": []}
+    allowed = ("--allowedTools", ",".join(dict(turns)))
+    env = {"MCP_CONNECTION_NONBLOCKING": "0"}
+    sent = model_requests(claude.run(project.root, project.home, *allowed, script=script, env=env))
+    names = {call["id"]: call["name"] for body in sent for call in blocks(body, "tool_use")}
+    results = {r["tool_use_id"]: r for body in sent for r in blocks(body, "tool_result")}
+    assert [names[id] for id in results] == [name for name, _ in turns]
+    assert [names[id] for id in results if results[id].get("is_error")] == ["Read", "Bash"]
+
+    record = project.record("sessions")
+    assert record["lines"]["damaged"] == record["lines"]["unknown"] == 0
+    assert record["usage"]["requests"] == len(sent)
+    assert by(record["tools"], "name", "images")["Read"] == 1
+
+    # The report sums by tool, so each call is measured in a transcript without the others.
+    (transcript,) = project.home.glob(".claude/projects/*/*.jsonl")
+    lines = transcript.read_bytes().splitlines(keepends=True)
+    for id, result in results.items():
+        transcript.write_bytes(b"".join(line for line in lines if calls_in(line) <= {id}))
+        ours = by(project.record("sessions")["tools"], "name", "chars")
+        assert ours == {names[id]: len(text_of(result))}
