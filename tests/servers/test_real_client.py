@@ -200,21 +200,56 @@ def test_a_transcript_shows_calls_failures_stubs_and_unconfigured_servers(claude
     assert set(gaps(record)) == {"MCP server 'dead'", "MCP server 'locked'"}
 
 
-def test_inside_a_session_the_tool_needs_no_probe(claude, project):
+def asked_in_a_session(claude, project, *options, before=()):
+    """A session's first request, and what `mcp_cost` answers after the turns `before`."""
     ours = {"command": COMMAND[0], "args": [*COMMAND[1:], "serve"], "env": project.variables}
     mock = Mock(project, [tool("plain"), tool("pinned", always_load=True)])
     configure(project, {"db": mock.entry(), "ctxscope": ours | {"alwaysLoad": True}})
-    # The mock answers at once, where a model would leave the client time to write its transcript.
-    pause = {"name": "Bash", "input": {"command": "sleep 1"}}
-    script = [[pause], [{"name": "mcp__ctxscope__mcp_cost", "input": {}}]]
-    options = ("--allowedTools", "mcp__ctxscope,Bash")
+    script = [*before, [{"name": "mcp__ctxscope__mcp_cost", "input": {}}]]
+    options += ("--allowedTools", "mcp__ctxscope,Bash")
     record = claude.run(project.root, project.home, *options, script=script, env=WAIT_FOR_SERVERS)
-    first, _, last = model_requests(record)
+    first, *_, last = model_requests(record)
     blocks = (block for message in last["messages"] for block in message["content"])
-    _, result = (b["content"] for b in blocks if isinstance(b, dict) and b["type"] == "tool_result")
-    server = by_name(json.JSONDecoder().raw_decode(result)[0])["db"]
+    results = [b["content"] for b in blocks if isinstance(b, dict) and b["type"] == "tool_result"]
+    return first, json.JSONDecoder().raw_decode(results[-1])[0]
+
+
+def test_inside_a_session_the_tool_needs_no_probe(claude, project):
+    # The client writes its transcript in the background. This command waits until it finds its
+    # own text there, which comes after the list of tools.
+    wait = "until grep -rqs 'this very command' ~/.claude/projects; do sleep 0.05; done"
+    before = [[{"name": "Bash", "input": {"command": wait}}]]
+    first, answer = asked_in_a_session(claude, project, before=before)
+    server = by_name(answer)["db"]
     assert server["source"] == "transcript"
     assert reported({"servers": [server]}) == (
         {"mcp__db__pinned": sent(first)[0]["mcp__db__pinned"]},
         {"mcp__db__plain"},
     )
+
+
+def test_inside_a_session_with_no_transcript_yet_the_cost_is_unknown(claude, project):
+    _, answer = asked_in_a_session(claude, project, "--no-session-persistence")
+    assert "resident_tokens" not in answer and "resident_tokens" not in by_name(answer)["db"]
+    assert "MCP server 'db'" in gaps(answer)
+
+
+@pytest.mark.parametrize("variables", [{}, {SEARCH: "false"}], ids=str)
+def test_a_transcript_that_is_partly_written_gives_the_whole_cost_or_a_gap(
+    claude, project, variables
+):
+    request = first_request(claude, three_servers(project), **variables)
+    (transcript,) = project.home.glob(".claude/projects/*/*.jsonl")
+    lines = transcript.read_bytes().splitlines(keepends=True)
+    for written in range(len(lines) + 1):
+        transcript.write_bytes(b"".join(lines[:written]))
+        record = project.record("mcp", **variables)
+        print(
+            written,
+            lines[written - 1][:0],
+            json.loads(lines[written - 1]).get("attachment", {}).get("type"),
+            record["headline"],
+            gaps(record),
+        )
+        assert reported(record) == sent(request) or gaps(record), written
+    assert gaps(record) == {}
