@@ -1,11 +1,14 @@
-"""Whether time and memory grow linearly: the overview at the usual size, and at ten times that."""
+"""Whether time and memory grow linearly: each input at one size, and at ten times that."""
 
 import subprocess
 import tempfile
+import time
+import timeit
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import CTXSCOPE, Figure, Usage, measure, scrubbed
+from checks.sources.markdown import Document
 
 SECTION = """## Part {n}
 
@@ -21,6 +24,13 @@ Keep `src/part{n}.py` small, and see [the notes](/docs/gone{n}.md) before a chan
 """
 # How many documents there are, and how many sections each has, at the usual size.
 SHAPES = {"files": (200, 5), "file size": (1, 1_000)}
+# A naive reader takes quadratic time over each of these, which would show as a ratio near 100.
+HOSTILE_MARKDOWN = {
+    "blanks in a heading": lambda n: "# a" + " " * 5 * n + "b",
+    "lists and quotes in turn": lambda n: "- a\n1. b\n> c\n" * n,
+    "definitions in quotes": lambda n: "[a]: b\n> [c]: d\n\n" * n,
+    "nested links": lambda n: "[" * n + "*a" * n + "](b)" * n,
+}
 
 
 def overview_of(root: Path, documents: int, sections: int) -> Usage:
@@ -38,6 +48,11 @@ def overview_of(root: Path, documents: int, sections: int) -> Usage:
     return measure([*CTXSCOPE, "check"], root, runs=2)
 
 
+def seconds_to_read(text: str) -> float:
+    runs = timeit.repeat(lambda: Document(text).prose(), timer=time.process_time, number=1)
+    return min(runs)
+
+
 def figures(repositories: Path | None = None) -> Iterator[Figure]:
     for shape, (documents, sections) in SHAPES.items():
         larger = (documents * 10, sections) if shape == "files" else (documents, sections * 10)
@@ -49,6 +64,9 @@ def figures(repositories: Path | None = None) -> Iterator[Figure]:
         yield Figure(f"{name}: CPU", large.cpu_seconds / usual.cpu_seconds, 10, detail=times)
         peaks = f"{large.peak_mb:.0f} MB against {usual.peak_mb:.0f} MB"
         yield Figure(f"{name}: memory", large.peak_mb / usual.peak_mb, 10, detail=peaks)
+    for shape, text_of in HOSTILE_MARKDOWN.items():
+        ratio = seconds_to_read(text_of(10_000)) / seconds_to_read(text_of(1_000))
+        yield Figure(f"Markdown, ten times the {shape}", ratio, 20)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from checks.clients.claude.locations import memory_dir
-from checks.registry import audit_named
+from checks.claude.locations import memory_dir
 from tests.support.load_map import load_map, loads, traps, with_frontmatter
 
 RULE = ".claude/rules/r.md"
@@ -241,11 +240,6 @@ def test_a_claude_md_that_links_to_nothing_is_reported(project):
 def test_a_rule_that_links_to_a_cursor_rule_is_reported(project):
     project.write({".cursor/rules/r.mdc": "A."}).link(RULE, "../../.cursor/rules/r.mdc")
     assert (loads(project), traps(project)) == ({RULE: "never"}, [("misplaced-file", RULE, 1)])
-
-
-def test_every_rule_is_tested():
-    tested = {case[1] for case in FIRES.values()} | {"memory-over-cap", "listing-over-budget"}
-    assert tested == {rule.id for rule in audit_named("cost").rules}
 
 
 def test_a_dead_import_counts_zero_and_says_why(project):

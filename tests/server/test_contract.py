@@ -42,8 +42,16 @@ async def test_schemas_are_small_flat_objects(folder):
         assert tool["inputSchema"]["type"] == tool["outputSchema"]["type"] == "object"
         assert not re.search(r'"(\$ref|title|anyOf|oneOf|allOf)"', compact(tool["inputSchema"]))
         assert len(tool["description"]) < 2_000
-        assert "readOnlyHint" in tool["annotations"]
         assert "_meta" not in tool
+
+
+async def test_the_tools_that_write_or_reach_out_say_so(folder):
+    """`tests/promises/` holds every other tool to writing nothing and using no network."""
+    hints = {name: tool["annotations"] for name, tool in (await listed(folder)).items()}
+    writing = {name for name in hints if not hints[name]["readOnlyHint"]}
+    reaching_out = {name for name in hints if hints[name]["openWorldHint"]}
+    assert writing == {"record_drift", "probe_mcp_servers"}
+    assert reaching_out == {"audit_upstreams", "probe_mcp_servers"}
 
 
 def test_rules_are_unique_and_documented():

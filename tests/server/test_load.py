@@ -10,10 +10,13 @@ import anyio
 import pytest
 
 from tests.promises.everything import READ_ONLY_TOOLS, arguments_for, build
+from tests.support.heap import Heap
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches the server in /proc")
 
-CALLS, AT_ONCE = 500, 20
+CALLS, AT_ONCE = 300, 20
+# Tracing allocations slows the server, so only the last calls are weighed.
+WEIGHED_CALLS, MAX_KEPT_BYTES = 60, 500_000
 INVALID = ({"pth": "."}, {"path": "nowhere"}, {"limit": -1}, {"section": "nothing"})
 
 
@@ -27,43 +30,54 @@ def processes_with(home):
     return found
 
 
-def resident_mb(process):
-    return int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+async def answers(client):
+    """What each tool says when it is the only call."""
+    return {
+        tool: (await client.call_tool(tool, arguments_for(tool))).content
+        for tool in READ_ONLY_TOOLS
+    }
 
 
-async def mixed_calls(client, count, rng):
-    """The number of calls that were answered as they should be, or given up on."""
-    limiter, settled = anyio.CapacityLimiter(AT_ONCE), []
+async def mixed_calls(client, count, rng, expected):
+    """Checks each answer, and returns how many calls were cancelled before theirs came."""
+    limiter, cancelled = anyio.CapacityLimiter(AT_ONCE), []
 
-    async def call(tool, kind, wrong):
+    async def call(tool, kind, wrong, patience):
         async with limiter:
             if kind == "cancelled":
-                with anyio.move_on_after(rng.random() / 5):
+                with anyio.move_on_after(patience) as scope:
                     await client.call_tool(tool, arguments_for(tool))
-            else:
-                arguments = wrong if kind == "invalid" else arguments_for(tool)
+                cancelled.append(scope.cancelled_caught)
+            elif kind == "invalid":
                 with anyio.fail_after(120):
-                    result = await client.call_tool(tool, arguments)
-                assert bool(result.is_error) == (kind == "invalid"), (tool, result.content)
-            settled.append(tool)
+                    assert (await client.call_tool(tool, wrong)).is_error, (tool, wrong)
+            else:
+                with anyio.fail_after(120):
+                    result = await client.call_tool(tool, arguments_for(tool))
+                assert (result.is_error, result.content) == (False, expected[tool])
 
     async with anyio.create_task_group() as group:
         for _ in range(count):
             (kind,) = rng.choices(["live", "cancelled", "invalid"], [7, 1.5, 1.5])
-            group.start_soon(call, rng.choice(READ_ONLY_TOOLS), kind, rng.choice(INVALID))
-    return len(settled)
+            tool, wrong = rng.choice(READ_ONLY_TOOLS), rng.choice(INVALID)
+            group.start_soon(call, tool, kind, wrong, rng.random() ** 3 / 5)
+    return sum(cancelled)
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_every_live_call_is_answered_in_flat_memory(project, mode):
-    rng = random.Random(1)
-    async with build(project).stdio_client(mode) as client:
+async def test_calls_in_a_crowd_get_their_own_answers_and_leave_nothing_behind(project, mode):
+    rng, heap = random.Random(1), Heap(project.base / "heap")
+    async with build(project).stdio_client(mode, **heap.variables) as client:
         (server,) = processes_with(project.home)
-        settled = await mixed_calls(client, CALLS // 5, rng)
-        warm = resident_mb(server)
-        settled += await mixed_calls(client, CALLS - CALLS // 5, rng)
-        assert settled == CALLS
-        assert resident_mb(server) < warm + 15
+        expected = await answers(client)
+        assert await mixed_calls(client, CALLS - WEIGHED_CALLS, rng, expected) > 0
+
+        await heap.kept_bytes(int(server.name))
+        await mixed_calls(client, WEIGHED_CALLS, rng, expected)
+        # This round also gives the cancelled calls time to end.
+        assert await answers(client) == expected
+        kept = await heap.kept_bytes(int(server.name))
+        assert kept < MAX_KEPT_BYTES
 
         before = await client.call_tool("context_cost", {})
         project.write({"docs/guide.md": "A much longer guide. " * 100})

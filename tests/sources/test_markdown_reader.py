@@ -48,13 +48,16 @@ def test_garbage_gives_ordered_blocks_that_cover_every_word():
 
 
 def test_garbage_gives_exact_places_and_prose_of_the_same_shape():
+    placed = 0
     for text in garbage(2):
         document = Document(text)
         for span in all_spans(document):
             if span.kind == "code" and span.text[1:].isdigit():
                 assert document.text[span.start : span.end].strip("`> \t\n") == span.text, text
                 assert document.position(span.start)[0] == span.line, text
+                placed += 1
         assert list(map(len, document.prose())) == list(map(len, document.lines)), text
+    assert placed > 100
 
 
 def test_garbage_reads_the_same_under_crlf_and_a_byte_order_mark():
@@ -92,21 +95,18 @@ def test_the_short_cuts_for_blocks_change_nothing(monkeypatch):
         assert list(map(astuple, Document(text).blocks)) == blocks, text
 
 
-# Each of these once took quadratic or exponential time, or overflowed the stack.
+# A naive reader overflows the stack on the nested ones, and never finishes the unclosed tags.
+# `benchmarks/scaling.py` has the inputs that would only be slow.
 @pytest.mark.parametrize(
     ("text", "kinds"),
     [
-        ("# a" + " " * 200_000 + "b", ["heading"]),
-        ("> a\n- b\n" * 1_000, ["paragraph"] * 2_000),
-        ("- a\n1. b\n> c\n" * 700, ["paragraph"] * 2_100),
-        ("[a]: b\n> [c]: d\n\n" * 1_000, ["definition"] * 2_000),
-        ("text <a" + " b=c\td" * 200, ["paragraph"]),
-        ("<a" + " b=c\td" * 200, ["paragraph"]),
-        ("> " * 5_000 + "a", ["paragraph"]),
-        ("- " * 5_000 + "a", ["paragraph"]),
-        ("[" * 3_000 + "*a" * 3_000 + "](b)" * 3_000, ["paragraph"]),
+        pytest.param("> a\n- b\n" * 1_000, ["paragraph"] * 2_000, id="quotes-and-lists-in-turn"),
+        pytest.param("> " * 5_000 + "a", ["paragraph"], id="nested-quotes"),
+        pytest.param("- " * 5_000 + "a", ["paragraph"], id="nested-lists"),
+        pytest.param("[" * 3_000 + "*a" * 3_000 + "](b)" * 3_000, ["paragraph"], id="nested-links"),
+        pytest.param("text <a" + " b=c\td" * 200, ["paragraph"], id="unclosed-inline-tag"),
+        pytest.param("<a" + " b=c\td" * 200, ["paragraph"], id="unclosed-block-tag"),
     ],
-    ids=lambda value: repr(value[:12]) if isinstance(value, str) else "",
 )
 def test_hostile_input_is_read(text, kinds):
     document = Document(text)
