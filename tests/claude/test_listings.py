@@ -92,7 +92,7 @@ def test_a_lower_cap_shortens_the_clients_own_skills_too(folder):
         skills(**{f"s{n}": with_frontmatter(f"description: {'x' * 900}") for n in range(12)})
     )
     folder.write({".claude/settings.json": '{"skillListingMaxDescChars": 300}'})
-    assert all(line.endswith("…") for line in lines(folder, model="claude-haiku-4-5"))
+    assert [line[-1] for line in lines(folder, model="claude-haiku-4-5")] == ["…"] * 12
 
 
 @pytest.mark.parametrize(

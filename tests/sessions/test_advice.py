@@ -34,7 +34,11 @@ def reads(transcript):
         (SMALL, 3, lambda t: reads(t).call("Edit", {"file_path": "docs/a.md"}), "active-work"),
         ("\0binary", 3, reads, None),
     ],
-    ids=range(12),
+    ids=[
+        *("read-once", "twice-in-one-session", "two-sessions", "three-sessions"),
+        *("small-slices", "many-slices", "generated", "small-file", "small-file-by-cat"),
+        *("named-but-not-printed", "also-edited", "binary"),
+    ],
 )
 def test_verdicts(project, text, count, work, verdict):
     project.commit({"docs/a.md": text})
