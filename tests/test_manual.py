@@ -47,7 +47,9 @@ def test_the_manuals_commands_have_real_options():
     commands = [words for page in PAGES for words in commands_in(page) if words != ["serve"]]
     assert commands
     for words in commands:
-        name, rest = (words[0], words[1:]) if words and words[0] in command_names() else ("check", words)
+        name, rest = (
+            (words[0], words[1:]) if words and words[0] in command_names() else ("check", words)
+        )
         _, unknown = build_parser(command_named(name)).parse_known_intermixed_args(rest)
         assert unknown == [], words
 

@@ -1,4 +1,4 @@
-"""The traps of the load map. None gates: each depends on how a session is started."""
+"""The loading rules. None gates: each depends on how a session is started."""
 
 from checks.core.rules import Rule
 

@@ -23,7 +23,7 @@ MISSING_FILE = Rule(
     summary="A document names a file that is absent from a directory which holds others like it.",
     why="""
         The name was mistyped or invented, or the file was never committed. This needs no history,
-        so it is held to more: the path is spelled out in full, in standing instructions whose other
+        so it is held to more: the path is spelled out in full, in instruction files whose other
         paths resolve, and the line is neither an example nor about something to be made. A skill is
         held only to the bundled files that it says to read.
     """,

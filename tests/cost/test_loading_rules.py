@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from checks.claude.locations import memory_dir
+from checks.clients.claude.locations import memory_dir
 from tests.support.load_map import load_map, loads, traps, with_frontmatter
 
 RULE = ".claude/rules/r.md"

@@ -16,8 +16,8 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from checks.claude.locations import project_slug
-from checks.core.catalogue import rules_by_id
+from checks.clients.claude.locations import project_slug
+from checks.registry import rules_by_id
 
 HERE = "<EXAMPLE>"
 """Marks the place of the example in `Example.within`."""
