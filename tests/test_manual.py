@@ -56,7 +56,7 @@ def test_the_manuals_commands_have_real_options():
 
 def test_the_manuals_configurations_load():
     texts = (text for page in PAGES for text in fences(page, "yaml"))
-    examples = [text for text in texts if re.match(r"(ignore|budget|drift|folders):", text)]
+    examples = [text for text in texts if re.match(r"(ignore|gate|budget|drift|folders):", text)]
     assert examples
     for text in examples:
         assert parse_config(text).model_fields_set
