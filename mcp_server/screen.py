@@ -101,6 +101,20 @@ class Screen:
         for text in captured.get().splitlines():
             self._print_row(text)
 
+    def section(self, title: str, findings: Sequence[Finding], limit: int | None = None) -> None:
+        """Findings under a heading, or nothing if there are none."""
+        if findings:
+            self.heading(title)
+            self.findings(findings, limit)
+
+    def listing(self, title: str, lines: Sequence[str], limit: int | None = None) -> None:
+        """Lines under a heading, or nothing if there are none."""
+        if lines:
+            self.heading(title)
+        for line in lines[:limit]:
+            self.line(line, indent=2)
+        self.more(len(lines) - len(lines[:limit]))
+
     def findings(self, findings: Sequence[Finding], limit: int | None = None) -> None:
         for finding in findings[:limit]:
             at_stake = f"  {counted(finding.tokens, 'token')}" if finding.tokens else ""
@@ -110,12 +124,16 @@ class Screen:
                 (f"  {finding.rule}{at_stake}", "dim"),
                 indent=2,
             )
-            self.line(finding.message, indent=5)
-            if finding.evidence:
-                self.note(finding.evidence, indent=5)
-            if finding.fix:
-                self.line(f"Fix: {finding.fix}", "green", indent=5)
+            self.details(finding.message, finding.evidence, finding.fix)
         self.more(len(findings) - len(findings[:limit]))
+
+    def details(self, message: str, evidence: str | None, fix: str | None) -> None:
+        """The lines below the title of a finding or an action."""
+        self.line(message, indent=5)
+        if evidence:
+            self.note(evidence, indent=5)
+        if fix:
+            self.line(f"Fix: {fix}", "green", indent=5)
 
     def more(self, left_out: int) -> None:
         """Ends a list that was cut short, if it was."""
@@ -124,11 +142,7 @@ class Screen:
 
     def footer(self, report: Report, limit: int = 10) -> None:
         """What was not checked and what was hidden, so that neither passes for clean."""
-        if gaps := _gap_lines(report.not_measured):
-            self.heading("Not measured")
-        for gap in gaps[:limit]:
-            self.line(gap, indent=2)
-        self.more(len(gaps) - limit)
+        self.listing("Not measured", _gap_lines(report.not_measured), limit)
         if report.suppressed:
             self.line()
             self.note(f"{counted(report.suppressed, 'finding')} suppressed.", indent=0)

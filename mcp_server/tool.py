@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, create_model
 
 from checks.core.errors import Refusal, did_you_mean
+from checks.core.options import Flag
 from checks.core.text import excerpt
 from mcp_server.command import Call, Command, takes_list
 from mcp_server.paging import Layout, PageRequest, Record, page
@@ -44,7 +45,7 @@ class Tool:
     def arguments(self) -> type[CommonArguments]:
         fields: dict[str, Any] = {}
         for name, declared, option in self.command.settable():
-            if option.for_tools if self.options is None else name in self.options:
+            if not isinstance(option, Flag) if self.options is None else name in self.options:
                 lenient = [BeforeValidator(_as_list)] if takes_list(declared) else []
                 fields[name] = (
                     Annotated[declared.annotation, *declared.metadata, *lenient],

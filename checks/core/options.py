@@ -21,4 +21,7 @@ class Option:
     """Flags that stand in for this one, each with the value that it sets and its meaning."""
     argument: str | None = None
     """Another name to use in tools."""
-    for_tools: bool = True
+
+
+class Flag(Option):
+    """An option for the command line. A tool takes it only by naming it in its `options`."""

@@ -1,10 +1,13 @@
 """The record that every audit returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
 
+from checks.core.errors import Unreadable
 from checks.core.rules import Confidence, Rule, Severity
 
 
@@ -19,6 +22,21 @@ class Model(BaseModel):
         serialize_by_alias=True,
         validate_by_name=True,
     )
+
+    def updated(self, **fields: Any) -> Self:
+        """A copy with other values in these fields. They are not validated."""
+        return self.model_copy(update=fields)
+
+
+class CamelModel(Model):
+    """A row whose keys are in camel case, as in the records of the tools that share its format."""
+
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+def omitted_if_none() -> Any:
+    """The default of a field whose key is absent from the record, and never null."""
+    return Field(default=None, exclude_if=lambda value: value is None)
 
 
 class Location(Model):
@@ -71,6 +89,15 @@ class Finding(Model):
 class NotMeasured(Model):
     what: str
     reason: str
+
+
+@contextmanager
+def noting_gap(gaps: list[NotMeasured], what: str) -> Iterator[None]:
+    """Leaves the block if `what` proves unreadable, and adds that to `gaps`."""
+    try:
+        yield
+    except Unreadable as error:
+        gaps.append(NotMeasured(what=what, reason=str(error)))
 
 
 class Report(Model):

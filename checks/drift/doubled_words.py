@@ -33,7 +33,7 @@ def is_joined(text: str, start: int, end: int) -> bool:
 
 
 def doubled_words(project: Project, path: str) -> Iterator[tuple[int, str]]:
-    """The line and the text of each."""
+    """The line and the text of each doubled word in a file."""
     text = project.text(path)
     # Few files have a candidate, and the others need not be parsed.
     if is_test_data(path) or not any(_candidates(text)):

@@ -43,6 +43,8 @@ _HEAD_LINES = 5
 
 @dataclass(frozen=True)
 class Licence:
+    """A family of licences, such as GPL, with its version if one is stated."""
+
     family: str
     version: str | None = None
 
@@ -93,6 +95,7 @@ def granted_by_all(texts: Iterable[str]) -> frozenset[Licence]:
 
 
 def share_one(first: Iterable[Licence], second: frozenset[Licence]) -> bool:
+    """Whether any licence of the first group agrees with one of the second."""
     return any(one.agrees_with(other) for one in first for other in second)
 
 

@@ -67,14 +67,14 @@ class PatternRunner:
 
 @dataclass(frozen=True)
 class Pattern:
-    """Both searches raise `Unreadable`, naming `path`, when time is up."""
+    """A compiled pattern. Both searches raise `Unreadable`, naming `path`, when time is up."""
 
     _source: str
     _compiled: "regex.Pattern[str]"
     _runner: PatternRunner
 
     def matches(self, text: str, path: str) -> "list[regex.Match[str]]":
-        """Those that are not empty."""
+        """The matches in a text, without the empty ones."""
         found = self._compiled.finditer(text, timeout=MAX_SECONDS_PER_SEARCH)
         return self._runner.collect((m if m[0] else None for m in found), self._source, path)
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from checks.core.options import Option
+from checks.core.options import Flag, Option
 from checks.core.report import Finding, Model, NotMeasured, Report
 
 CHECKS = (
@@ -39,6 +39,8 @@ def timestamp(moment: datetime) -> str:
 
 
 class DriftOptions(Model):
+    """Which checks `drift` runs, and what it compares with."""
+
     checks: Annotated[
         Sequence[str],
         Option(
@@ -47,27 +49,25 @@ class DriftOptions(Model):
     ] = ()
     """By default, all but those that need one of the two modes below."""
     skip: Sequence[str] = ()
-    cross_repo: Annotated[
-        bool, Option("also fetch the upstreams and compare (uses the network)", for_tools=False)
-    ] = False
+    cross_repo: Annotated[bool, Flag("also fetch the upstreams and compare (uses the network)")] = (
+        False
+    )
     strict_oss: Annotated[bool, Option("also look for internal vocabulary")] = False
     upstreams: Annotated[
         Sequence[str],
-        Option(
+        Flag(
             "compare with a local repository instead of the upstreams",
             "[NAME=]PATH",
             flags=("--upstream",),
             argument="upstream",
-            for_tools=False,
         ),
     ] = ()
     consumer_dirs: Annotated[
         Sequence[str],
-        Option(
+        Flag(
             "where skill-shadowing looks for scripts and jobs, instead of the usual places",
             "PATH",
             flags=("--consumer-dir",),
-            for_tools=False,
         ),
     ] = ()
 
@@ -95,6 +95,8 @@ class Patch:
 
 
 class DriftFinding(Finding):
+    """A finding of `drift`, with the edits that would fix it where that is safe."""
+
     auto_fixable: bool = False
     edits: tuple[Edit, ...] = Field(default=(), exclude=True)
     diff: str | None = Field(default=None, exclude=True)
@@ -109,10 +111,12 @@ class DriftFinding(Finding):
                 listed += f" and {len(lines) - _OTHER_LINES_SHOWN:,} more"
             evidence = f"{evidence or ''} Also on line{'s' * (len(lines) > 1)} {listed}.".lstrip()
         edits = tuple(edit for hit in (self, *others) for edit in hit.edits)
-        return whole.model_copy(update={"evidence": evidence, "edits": edits})
+        return whole.updated(evidence=evidence, edits=edits)
 
 
 class CheckResult(Model):
+    """How one check ended."""
+
     status: Status
     reason: str | None = None
     notes: Sequence[str] = ()
@@ -121,6 +125,8 @@ class CheckResult(Model):
 
 
 class Totals(Model):
+    """The number of findings at each severity."""
+
     p0: int = 0
     p1: int = 0
     p2: int = 0
@@ -134,6 +140,8 @@ class Totals(Model):
 
 
 class Recurring(Model):
+    """A finding that the history shows in several runs in a row."""
+
     rule: str
     path: str
     fingerprint: str
@@ -143,6 +151,8 @@ class Recurring(Model):
 
 
 class History(Model):
+    """What recording this run wrote and found."""
+
     run: str
     """The file that holds this run."""
     recurring: Sequence[Recurring] = ()
@@ -151,11 +161,15 @@ class History(Model):
 
 
 class RollUp(Model):
+    """How many old runs were folded, and into which summary files."""
+
     runs_folded: int
     summaries: Sequence[str]
 
 
 class DriftReport(Report):
+    """The record of `drift`."""
+
     audit: str = "drift"
     findings: Sequence[DriftFinding] = ()
     repo: str
@@ -176,4 +190,4 @@ class DriftReport(Report):
     def amended(self, sentence: str, gaps: Sequence[NotMeasured] = (), **fields: Any) -> Self:
         """The report after a step that writes, which adds a sentence to the headline."""
         headline, not_measured = f"{self.headline} {sentence}", [*gaps, *self.not_measured]
-        return self.model_copy(update={"headline": headline, "not_measured": not_measured} | fields)
+        return self.updated(headline=headline, not_measured=not_measured, **fields)

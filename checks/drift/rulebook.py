@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -34,12 +35,14 @@ def state_dir_in_tree(repository: Repository) -> str | None:
 
 
 class Rulebook:
-    """Every method raises `Unreadable` for a broken file, which fails only the check that asks."""
+    """The project's own rules for `drift`, each read when a check first asks for it.
+
+    Every method raises `Unreadable` for a broken file, which fails only the check that asks.
+    """
 
     def __init__(self, repository: Repository) -> None:
-        self._repository = repository
         self._config = repository.config.drift
-        self._files: dict[str, _RuleFile] = {}
+        self._file = cache(partial(_RuleFile, repository))
 
     def renames(self) -> list[Rename]:
         return self._entries(self._config.renames, RENAMES_FILE, "renames", Rename)
@@ -89,11 +92,6 @@ class Rulebook:
         self, ours: list[_Entry] | None, path: str, key: str, model: type[_Entry]
     ) -> list[_Entry]:
         return self._file(path).entries(key, model) if ours is None else ours
-
-    def _file(self, path: str) -> "_RuleFile":
-        if path not in self._files:
-            self._files[path] = _RuleFile(self._repository, path)
-        return self._files[path]
 
 
 _Value = TypeVar("_Value")

@@ -10,6 +10,8 @@ _ASIDE = re.compile(r"\([^()]*\)")
 
 @dataclass(frozen=True)
 class Table:
+    """A table's column titles, as `label` writes them, and the rows below its header."""
+
     titles: list[str]
     rows: list[Block] = field(default_factory=list)
 

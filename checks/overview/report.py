@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field
 
 from checks.core.config import BASELINE_FILE
-from checks.core.options import Option
+from checks.core.options import Flag, Option
 from checks.core.report import Finding, Model, Report
 from checks.core.rules import Severity
 
@@ -14,13 +14,12 @@ BaselineMode = Literal["read", "write", "ignore"]
 Status = Literal["clean", "findings", "partial", "not_applicable", "error"]
 
 
-_BASELINE = Option(
+_BASELINE = Flag(
     "what to do with the baseline",
     switches={
         "--write-baseline": ("write", f"accept today's findings in {BASELINE_FILE}"),
         "--no-baseline": ("ignore", "show what the baseline hides"),
     },
-    for_tools=False,
 )
 
 
@@ -28,9 +27,7 @@ class OverviewOptions(Model):
     base: Annotated[
         str | None, Option("a git ref: report growth and new findings since its merge base", "REF")
     ] = None
-    only_new: Annotated[bool, Option("with --base, gate only on new findings", for_tools=False)] = (
-        False
-    )
+    only_new: Annotated[bool, Flag("with --base, gate only on new findings")] = False
     repo_only: Annotated[bool, Option("leave out your home, sessions and ignored files")] = False
     """A `base`, and writing the baseline, imply it."""
     baseline: Annotated[BaselineMode, _BASELINE] = "read"

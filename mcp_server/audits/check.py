@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from checks.core.options import Option
+from checks.core.options import Flag
 from checks.core.text import counted
 from checks.overview import AUDIT
 from checks.overview.report import Action, AuditLine, Change, OverviewOptions, OverviewReport
@@ -24,14 +24,13 @@ _MARKS = {
 
 class _Options(OverviewOptions):
     verbose: Annotated[
-        bool,
-        Option("list every finding in the text report", flags=("--verbose", "-v"), for_tools=False),
+        bool, Flag("list every finding in the text report", flags=("--verbose", "-v"))
     ] = False
 
 
 def _run(options: _Options, call: Call) -> Any:
     repo_only = options.repo_only or call.is_published
-    return AUDIT.run(call.open(), options.model_copy(update={"repo_only": repo_only}))
+    return AUDIT.run(call.open(), options.updated(repo_only=repo_only))
 
 
 def render(report: OverviewReport, screen: Screen, *, verbose: bool = False) -> None:
@@ -44,9 +43,8 @@ def render(report: OverviewReport, screen: Screen, *, verbose: bool = False) -> 
         screen.heading("Most worth doing")
     for number, action in enumerate(report.actions, 1):
         _action(number, action, screen)
-    if verbose and report.findings:
-        screen.heading("Findings")
-        screen.findings(report.findings)
+    if verbose:
+        screen.section("Findings", report.findings)
     _audits(report, screen)
     screen.footer(report, len(report.not_measured) if verbose else _GAP_ROWS)
     screen.line()
@@ -91,11 +89,7 @@ def _action(number: int, action: Action, screen: Screen) -> None:
         (wording.labels(action), "dim"),
         indent=2,
     )
-    screen.line(action.message, indent=5)
-    if action.evidence:
-        screen.note(action.evidence, indent=5)
-    if action.fix:
-        screen.line(f"Fix: {action.fix}", "green", indent=5)
+    screen.details(action.message, action.evidence, action.fix)
 
 
 def _audits(report: OverviewReport, screen: Screen) -> None:

@@ -7,7 +7,7 @@ from checks.core.text import counted
 from checks.cost import AUDIT
 from checks.cost.items import Item
 from checks.cost.report import CostReport, LargeFile, Reach
-from mcp_server.audits.mcp import render_servers
+from mcp_server.audits.mcp import render_basis, render_servers
 from mcp_server.command import Command
 from mcp_server.paging import Layout
 from mcp_server.screen import Cell, Screen, bar
@@ -33,9 +33,7 @@ def render(report: CostReport, screen: Screen) -> None:
     screen.headline(report.headline)
     _render_start(report, screen)
     _render_later(report.items, screen)
-    if report.findings:
-        screen.heading("Findings")
-        screen.findings(report.findings, limit=15)
+    screen.section("Findings", report.findings, limit=15)
     screen.heading("MCP servers")
     if report.servers:
         render_servers(report.servers, screen)
@@ -47,9 +45,7 @@ def render(report: CostReport, screen: Screen) -> None:
     _render_largest(report.largest, screen)
     _render_levers(report, screen)
     screen.footer(report)
-    screen.line()
-    modelled = f"Modelled on Claude Code {report.client_version} with {report.model}."
-    screen.note(f"{modelled} {report.tokenizer}", indent=0)
+    render_basis(report, screen)
 
 
 def _render_start(report: CostReport, screen: Screen) -> None:
@@ -58,28 +54,21 @@ def _render_start(report: CostReport, screen: Screen) -> None:
     if not total:
         screen.note("No instruction file, rule, skill, command or agent.")
         return
-    screen.table(
-        ("", "", "", ""),
-        (
-            (_KINDS.get(kind, f"{kind}s"), tokens, f"{tokens / total:4.0%}", bar(tokens, total))
-            for kind, tokens in report.resident_by_kind.items()
-        ),
+    shares = (
+        (_KINDS.get(kind, f"{kind}s"), tokens, f"{tokens / total:4.0%}", bar(tokens, total))
+        for kind, tokens in report.resident_by_kind.items()
     )
+    screen.table(("", "", "", ""), shares)
     items = sorted((i for i in report.items if i.loads == "start"), key=lambda i: -i.tokens)
     if items:
         screen.line()
         rows = ((_label(item), item.scope, item.tokens) for item in items[:_ROWS])
         screen.table(("heaviest", "scope", "tokens"), rows)
         screen.more(len(items) - _ROWS)
-    if report.sections:
+    if sections := report.sections[:5]:
         screen.line()
-        screen.table(
-            ("heaviest sections", "", "tokens"),
-            (
-                (f"{part.path}:{part.line}-{part.end_line}", part.heading or "", part.tokens)
-                for part in report.sections[:5]
-            ),
-        )
+        parts = ((f"{s.path}:{s.line}-{s.end_line}", s.heading or "", s.tokens) for s in sections)
+        screen.table(("heaviest sections", "", "tokens"), parts)
 
 
 def _label(item: Item) -> str:
@@ -127,13 +116,11 @@ def _large_row(file: LargeFile) -> tuple[Cell, ...]:
 
 def _render_levers(report: CostReport, screen: Screen) -> None:
     screen.heading("Levers")
-    screen.table(
-        ("", "paid", ">tokens", ">gain", ">observed", "confidence"),
-        (
-            (row.lever, _SHAPES[row.shape], row.current, row.gain, row.observed, row.confidence)
-            for row in report.levers
-        ),
+    rows = (
+        (row.lever, _SHAPES[row.shape], row.current, row.gain, row.observed, row.confidence)
+        for row in report.levers
     )
+    screen.table(("", "paid", ">tokens", ">gain", ">observed", "confidence"), rows)
     if report.sessions:
         screen.note(f"Observed is the average of {counted(report.sessions, 'past session')}.")
     for row in report.levers:
@@ -143,7 +130,7 @@ def _render_levers(report: CostReport, screen: Screen) -> None:
 
 def _dearest_first(report: CostReport) -> CostReport:
     items = sorted(report.items, key=lambda item: (item.loads != "start", -item.tokens))
-    return report.model_copy(update={"items": items})
+    return report.updated(items=items)
 
 
 COMMAND = Command.of(AUDIT, render=render)

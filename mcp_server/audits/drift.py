@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Annotated
 
-from checks.core.options import Option
+from checks.core.options import Flag
 from checks.core.text import counted
 from checks.drift import AUDIT
 from checks.drift.report import UPSTREAM_CHECKS, DriftOptions, DriftReport, timestamp
@@ -24,17 +24,15 @@ _LAYOUT = Layout(rows={"findings": 15, "diff": 40, "history.recurring": 5})
 
 
 class _Options(DriftOptions):
-    fix: Annotated[bool, Option("apply the safe fixes", for_tools=False)] = False
-    record: Annotated[bool, Option("add this run to the history", for_tools=False)] = False
-    no_history: Annotated[bool, Option("do not record, whatever else asks", for_tools=False)] = (
+    fix: Annotated[bool, Flag("apply the safe fixes")] = False
+    record: Annotated[bool, Flag("add this run to the history")] = False
+    no_history: Annotated[bool, Flag("do not record, whatever else asks")] = False
+    no_recurring_scan: Annotated[bool, Flag("record without looking for recurring findings")] = (
         False
     )
-    no_recurring_scan: Annotated[
-        bool, Option("record without looking for recurring findings", for_tools=False)
-    ] = False
-    roll_up: Annotated[
-        bool, Option("fold the oldest 30 days of history into monthly summaries", for_tools=False)
-    ] = False
+    roll_up: Annotated[bool, Flag("fold the oldest 30 days of history into monthly summaries")] = (
+        False
+    )
 
 
 def _run(options: _Options, call: Call) -> DriftReport:
@@ -45,9 +43,8 @@ def _run(options: _Options, call: Call) -> DriftReport:
     checks = [name for names in options.checks for name in names.split(",")]
     cross_repo = options.cross_repo or bool(options.upstreams)
     repository = call.open()
-    report: DriftReport = AUDIT.run(
-        repository, options.model_copy(update={"checks": checks, "cross_repo": cross_repo})
-    )
+    asked = options.updated(checks=checks, cross_repo=cross_repo)
+    report: DriftReport = AUDIT.run(repository, asked)
     if options.fix:
         report = apply_fixes(repository, report)
     if options.roll_up:
@@ -75,7 +72,7 @@ def render(report: DriftReport, screen: Screen) -> None:
     _history(report, screen)
     # A failed check already stands in the list of checks, with its cause.
     gaps = [gap for gap in report.not_measured if gap.what not in report.checks]
-    screen.footer(report.model_copy(update={"not_measured": gaps}))
+    screen.footer(report.updated(not_measured=gaps))
 
 
 def _checks(report: DriftReport, screen: Screen) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 from checks.core.errors import Refusal
-from checks.core.options import Option
+from checks.core.options import Flag
 from checks.core.report import Finding, Report
 from checks.core.text import counted
 from checks.folders import AUDIT, rules
@@ -34,12 +34,10 @@ _PER_ADVISORY_RULE = 5
 
 class _Options(FoldersOptions):
     mode: Annotated[Literal[Mode, "templates"], MODE] = "default"  # type: ignore[assignment]
-    templates: Annotated[
-        bool, Option("gate each tooling/*/seeds as a root of its own", for_tools=False)
-    ] = False
-    strip_stub: Annotated[
-        str | None, Option("print FILE without its 'stub: true' line", "FILE", for_tools=False)
-    ] = None
+    templates: Annotated[bool, Flag("gate each tooling/*/seeds as a root of its own")] = False
+    strip_stub: Annotated[str | None, Flag("print FILE without its 'stub: true' line", "FILE")] = (
+        None
+    )
 
 
 class _WithTotals(FoldersReport):
@@ -173,31 +171,23 @@ def _longest(report: FoldersReport, screen: Screen) -> None:
         return
     screen.heading(f"Entries over {report.checkpoints.lines} rendered lines")
     rows = [
-        (
-            entry.lines,
-            bar(entry.lines, entries[0].lines, 12),
-            entry.causes[-1].markers or "",
-            entry.rel,
-        )
-        for entry in entries[:_LONGEST]
+        (row.lines, bar(row.lines, entries[0].lines, 12), row.causes[-1].markers or "", row.rel)
+        for row in entries[:_LONGEST]
     ]
     screen.table(("lines", "", ">history", "entry"), rows)
-    if len(entries) > _LONGEST:
-        screen.note(f"and {len(entries) - _LONGEST:,} more; --json lists them all")
+    screen.more(len(entries) - _LONGEST)
     screen.note("Ask of each: is it one domain, does it repeat the code, does it tell history?")
 
 
 def _faults(findings: Sequence[Finding], screen: Screen) -> None:
-    if faults := [finding for finding in findings if finding.severity != "P3"]:
-        screen.heading("Findings")
-        screen.findings(faults)
+    screen.section("Findings", [finding for finding in findings if finding.severity != "P3"])
 
 
 def _advisories(findings: Sequence[Finding], screen: Screen) -> None:
     minor = [finding for finding in findings if finding.severity == "P3"]
     for rule, count in Counter(finding.rule for finding in minor).items():
-        screen.heading(f"Advisory: {rule} ({count:,})")
-        screen.findings([finding for finding in minor if finding.rule == rule], _PER_ADVISORY_RULE)
+        of_rule = [finding for finding in minor if finding.rule == rule]
+        screen.section(f"Advisory: {rule} ({count:,})", of_rule, _PER_ADVISORY_RULE)
 
 
 COMMAND = Command.of(AUDIT, options=_Options, run=_run, render=render, log=_log)

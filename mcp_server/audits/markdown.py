@@ -6,6 +6,7 @@ from typing import Any
 from checks.core.text import counted
 from checks.standards import MARKDOWN, rules
 from checks.standards.report import BanFinding, MarkdownOptions, MarkdownReport
+from mcp_server.audits.standards import BAN_ROWS
 from mcp_server.command import Call, Command
 from mcp_server.paging import Layout
 from mcp_server.screen import Screen, bar, location
@@ -25,8 +26,7 @@ _ADVICE = {
 
 def _run(options: MarkdownOptions, call: Call) -> Any:
     repository, directory, paths = call.open_documents(options.paths)
-    located = {"paths": paths, "directory": str(directory)}
-    return MARKDOWN.run(repository, options.model_copy(update=located))
+    return MARKDOWN.run(repository, options.updated(paths=paths, directory=str(directory)))
 
 
 def render(report: MarkdownReport, screen: Screen) -> None:
@@ -69,8 +69,7 @@ def _listed(findings: Sequence[BanFinding], limit: int, screen: Screen) -> None:
         place = location(finding) + (f":{finding.column}" if finding.column else "")
         evidence = f"  {finding.evidence}" if finding.evidence else ""
         screen.parts((place, "bold"), (f"  {finding.message}", ""), (evidence, "dim"), indent=2)
-    if len(findings) > limit:
-        screen.note(f"and {len(findings) - limit:,} more; --json lists them all")
+    screen.more(len(findings) - limit)
 
 
 COMMAND = Command.of(MARKDOWN, run=_run, render=render)
@@ -84,15 +83,6 @@ TOOLS = (
         ),
         command=COMMAND,
         read_only=True,
-        layout=Layout(
-            rows={
-                "findings": 20,
-                "files": 0,
-                "entries": 0,
-                "bans.characters": 30,
-                "bans.words": 30,
-                "bans.spellings": 30,
-            }
-        ),
+        layout=Layout(rows={"findings": 20, "files": 0, "entries": 0, **BAN_ROWS}),
     ),
 )

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from checks.core.errors import Refusal
-from checks.core.options import Option
+from checks.core.options import Flag
 from checks.core.text import counted
+from checks.cost.report import CostReport
 from checks.cost.servers import AUDIT
 from checks.cost.servers.report import Server, ServersOptions, ServersReport
 from mcp_server.command import Call, Command
@@ -24,18 +25,13 @@ _SOURCES = {"probe": "a probe", "file": "a saved list", "transcript": "a session
 
 class _Options(ServersOptions):
     probes: Annotated[
-        bool,
-        Option(
-            "start the approved servers and list their tools", flags=("--probe",), for_tools=False
-        ),
+        bool, Flag("start the approved servers and list their tools", flags=("--probe",))
     ] = False
     # No tool grants trust: the model that calls it may have read the repository's text.
-    trust: Annotated[
-        bool, Option("with --probe, start unapproved project servers too", for_tools=False)
-    ] = False
-    timeout: Annotated[
-        float, Field(gt=0, le=MAX_SECONDS), Option("seconds for each probe", "S", for_tools=False)
-    ] = DEFAULT_SECONDS
+    trust: Annotated[bool, Flag("with --probe, start unapproved project servers too")] = False
+    timeout: Annotated[float, Field(gt=0, le=MAX_SECONDS), Flag("seconds for each probe", "S")] = (
+        DEFAULT_SECONDS
+    )
 
 
 def _run(options: _Options, call: Call) -> Any:
@@ -45,7 +41,7 @@ def _run(options: _Options, call: Call) -> Any:
         from mcp_server.probe.run import probe_servers  # The SDK takes a second to import.
 
         probe = partial(probe_servers, seconds=options.timeout, trust=options.trust)
-        options = options.model_copy(update={"probe": probe})
+        options = options.updated(probe=probe)
     return AUDIT.run(call.open(), options)
 
 
@@ -58,14 +54,17 @@ def render(report: ServersReport, screen: Screen) -> None:
         if report.sessions:
             screen.note(f"Calls are those of {counted(report.sessions, 'session')}.")
         _render_heaviest(report.servers, screen)
-    if report.findings:
-        screen.heading("Findings")
-        screen.findings(report.findings, limit=20)
+    screen.section("Findings", report.findings, limit=20)
     screen.footer(report, 20)
     if any(server.source != "none" for server in report.servers):
-        screen.line()
-        modelled = f"Modelled on Claude Code {report.client_version} with {report.model}."
-        screen.note(f"{modelled} {report.tokenizer}", indent=0)
+        render_basis(report, screen)
+
+
+def render_basis(report: CostReport | ServersReport, screen: Screen) -> None:
+    """The closing note, which names the client, the model and the counter behind the figures."""
+    screen.line()
+    modelled = f"Modelled on Claude Code {report.client_version} with {report.model}."
+    screen.note(f"{modelled} {report.tokenizer}", indent=0)
 
 
 def render_servers(servers: Sequence[Server], screen: Screen) -> None:

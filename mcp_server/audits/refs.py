@@ -19,24 +19,20 @@ _ADVISORY_SHOWN = 10
 def _run(options: ReferencesOptions, call: Call) -> Any:
     repository, directory, typed = call.open_documents(options.paths)
     paths = [str(replace(call.environment, cwd=directory).locate(path)) for path in typed]
-    return AUDIT.run(repository, options.model_copy(update={"paths": paths}))
+    return AUDIT.run(repository, options.updated(paths=paths))
 
 
 def render(report: ReferencesReport, screen: Screen) -> None:
     screen.headline(report.headline)
     stale = [finding for finding in report.findings if finding.is_stale]
-    unverified = [found for found in report.findings if found.rule == UNVERIFIED_REFERENCE.id]
+    unverified = [f for f in report.findings if f.rule == UNVERIFIED_REFERENCE.id]
     advisory = [f for f in report.findings if not f.is_stale and f.rule != UNVERIFIED_REFERENCE.id]
     if len(stale) > _FEW_FINDINGS and len(report.by_document) > 1:
         screen.heading("Most affected")
         worst = report.by_document[:_WORST_DOCUMENTS]
         screen.table(("", "", ""), [(at.path, at.stale, bar(at.stale, len(stale))) for at in worst])
-    if stale:
-        screen.heading("Stale")
-        screen.findings(stale)
-    if advisory:
-        screen.heading("Advisory")
-        screen.findings(advisory, _ADVISORY_SHOWN)
+    screen.section("Stale", stale)
+    screen.section("Advisory", advisory, _ADVISORY_SHOWN)
     if unverified:
         screen.heading("Unverified")
         for finding in unverified:

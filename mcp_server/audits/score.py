@@ -1,7 +1,5 @@
 """The `score` command, the `score_context_yaml` tool, and their text."""
 
-from collections.abc import Sequence
-
 from checks.score import AUDIT
 from checks.score.report import ScoreOptions, ScoreReport
 from mcp_server.command import Command
@@ -24,8 +22,8 @@ def render(report: ScoreReport, screen: Screen) -> None:
     if report.valid:
         _sections(report, screen)
         _next_steps(report, screen)
-        _listed("Fixes", report.fixes, screen)
-        _listed("Warnings", report.warnings, screen)
+        screen.listing("Fixes", report.fixes, _LISTED)
+        screen.listing("Warnings", report.warnings, _LISTED)
         screen.line()
         screen.note(
             "The score measures completeness and wording, not an agent's results.", indent=0
@@ -50,15 +48,6 @@ def _next_steps(report: ScoreReport, screen: Screen) -> None:
         screen.heading("Next steps")
         rows = [(f"+{s.points_available}", s.section, s.advice) for s in report.next_steps]
         screen.table((">points", "section", "how"), rows)
-
-
-def _listed(title: str, lines: Sequence[str], screen: Screen) -> None:
-    if lines:
-        screen.heading(title)
-    for line in lines[:_LISTED]:
-        screen.line(line, indent=2)
-    if len(lines) > _LISTED:
-        screen.note(f"and {len(lines) - _LISTED:,} more; --json lists them all")
 
 
 COMMAND = Command.of(AUDIT, options=_Options, render=render)

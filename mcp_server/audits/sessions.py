@@ -4,11 +4,12 @@ The text ends on the files, since a tool is only the channel.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Protocol, TypeVar
 
 from pydantic import PositiveInt
 
-from checks.core.options import Option
+from checks.core.options import Flag
 from checks.core.text import counted
 from checks.sessions import AUDIT
 from checks.sessions.report import SessionOptions, SessionsReport, Subagents, Usage
@@ -32,7 +33,7 @@ _Row = TypeVar("_Row", bound=_Weighed)
 
 
 class _Options(SessionOptions):
-    top: Annotated[PositiveInt, Option("rows to show in each table", "N", for_tools=False)] = 10
+    top: Annotated[PositiveInt, Flag("rows to show in each table", "N")] = 10
 
 
 def render(report: SessionsReport, screen: Screen, top: int) -> None:
@@ -49,9 +50,12 @@ def render(report: SessionsReport, screen: Screen, top: int) -> None:
     screen.footer(report)
 
 
+@dataclass(frozen=True)
 class _Tables:
-    def __init__(self, screen: Screen, top: int) -> None:
-        self.screen, self.top = screen, top
+    """Prints tables of which only the first `top` rows are shown."""
+
+    screen: Screen
+    top: int
 
     def show(
         self,
@@ -87,9 +91,8 @@ def _usage(report: SessionsReport, usage: Usage, subagents: Subagents, screen: S
         screen.note(f"{counted(report.lines.unknown, 'line')} of unknown type skipped.", indent=0)
     rows = {"all": usage}
     if subagents.threads:
-        rows[f"{counted(subagents.threads, 'subagent')} ({_percent(subagents.share)})"] = (
-            subagents.usage
-        )
+        label = f"{counted(subagents.threads, 'subagent')} ({_percent(subagents.share)})"
+        rows[label] = subagents.usage
     if report.housekeeping:
         rows["besides: compaction and the like"] = report.housekeeping
     screen.heading("Usage, as the API reported it")

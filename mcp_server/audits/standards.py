@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Annotated, Any
 
 from checks.core.errors import Refusal
-from checks.core.options import Option
+from checks.core.options import Flag
 from checks.core.text import counted
 from checks.standards import STANDARDS
 from checks.standards.report import BanFinding, CatalogReport, StandardsOptions, StandardsReport
@@ -14,13 +14,14 @@ from mcp_server.paging import Layout
 from mcp_server.screen import Screen
 from mcp_server.tool import Tool
 
+BAN_ROWS = {"bans.characters": 30, "bans.words": 30, "bans.spellings": 30}
+"""How many banned terms of each kind a tool's page lists."""
+
 _LISTED_FILES = 20
 
 
 class _Options(StandardsOptions):
-    list: Annotated[
-        bool, Option("list the standards and their paths; audit nothing", for_tools=False)
-    ] = False
+    list: Annotated[bool, Flag("list the standards and their paths; audit nothing")] = False
 
 
 def _run(options: _Options, call: Call) -> Any:
@@ -47,16 +48,10 @@ def render(report: StandardsReport | CatalogReport, screen: Screen) -> None:
     for filename in report.bundled:
         screen.note(f"Used the bundled {filename}: the repository has none.", indent=0)
     _findings_by_file(report.findings, screen)
-    if report.review:
-        screen.heading("Left for judgment review")
-    for review in report.review:
-        screen.line(f"{review.standard}: {counted(review.files, 'file')}", indent=2)
-    if report.skipped:
-        screen.heading("Skipped")
-    for skipped in report.skipped[:_LISTED_FILES]:
-        screen.line(f"{skipped.path}: {skipped.reason}", indent=2)
-    if len(report.skipped) > _LISTED_FILES:
-        screen.note(f"and {len(report.skipped) - _LISTED_FILES:,} more; --json lists them all")
+    reviews = [f"{review.standard}: {counted(review.files, 'file')}" for review in report.review]
+    screen.listing("Left for judgment review", reviews)
+    skipped = [f"{file.path}: {file.reason}" for file in report.skipped]
+    screen.listing("Skipped", skipped, _LISTED_FILES)
     screen.footer(report)
 
 
@@ -102,9 +97,7 @@ TOOLS = (
                 "review": 100,
                 "bundled": 100,
                 "not_measured": 20,
-                "bans.characters": 30,
-                "bans.words": 30,
-                "bans.spellings": 30,
+                **BAN_ROWS,
             }
         ),
     ),

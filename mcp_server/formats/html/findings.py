@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from checks.core.text import counted
 from checks.overview.report import OverviewFinding, OverviewReport
-from mcp_server.formats.html.markup import Html, prose, tag
-from mcp_server.formats.html.sections import card, empty
+from mcp_server.formats.html.markup import Html, tag
+from mcp_server.formats.html.sections import card, details, empty
 from mcp_server.formats.wording import place
 
 MAX_ROWS = 5_000
@@ -13,6 +13,7 @@ MAX_ROWS = 5_000
 
 
 def section(report: OverviewReport) -> Html:
+    """The section that lists the findings, up to `MAX_ROWS` of them."""
     if not report.findings:
         return card("findings", "Findings", empty("None in the audits that ran."))
     shown, rest = report.findings[:MAX_ROWS], len(report.findings) - MAX_ROWS
@@ -29,16 +30,13 @@ def section(report: OverviewReport) -> Html:
 def _filters(findings: Sequence[OverviewFinding]) -> Html:
     """Hidden until the script shows them, since they do nothing without it."""
     search = tag("input", type="search", name="text", placeholder="File or text")
-    return tag(
-        "form",
+    controls = [
         tag("label", "Search", search),
         _choice("Verdict", (word for finding in findings for word in _verdicts(finding))),
         _choice("Audit", (finding.audit for finding in findings)),
         _choice("Rule", (finding.rule for finding in findings)),
-        id="filters",
-        role="search",
-        hidden=True,
-    )
+    ]
+    return tag("form", controls, id="filters", role="search", hidden=True)
 
 
 def _choice(label: str, values: Iterable[str]) -> Html:
@@ -61,13 +59,6 @@ def _row(finding: OverviewFinding) -> Html:
         tag("span", finding.rule + at_stake, class_="muted"),
         class_="head",
     )
-    return tag(
-        "li",
-        head,
-        tag("p", prose(finding.message)),
-        tag("p", prose(finding.evidence), class_="muted") if finding.evidence else None,
-        tag("p", prose(finding.fix), class_="fix") if finding.fix else None,
-        data_verdict=" ".join(_verdicts(finding)),
-        data_audit=finding.audit,
-        data_rule=finding.rule,
-    )
+    verdicts = " ".join(_verdicts(finding))
+    filters = {"data_verdict": verdicts, "data_audit": finding.audit, "data_rule": finding.rule}
+    return tag("li", head, details(finding), **filters)

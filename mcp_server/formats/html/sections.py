@@ -3,22 +3,25 @@
 from collections.abc import Iterable, Sequence
 
 from checks.core.text import counted
-from checks.overview.report import Action, AuditLine, OverviewReport, ServerRow
+from checks.overview.report import Action, AuditLine, OverviewFinding, OverviewReport, ServerRow
 from mcp_server.formats import wording
 from mcp_server.formats.html.markup import Child, Html, prose, tag
 from mcp_server.formats.html.treemap import treemap
 
 
 def card(name: str, title: str, *body: Child) -> Html:
+    """A titled section of the page. `name` is its id."""
     heading = tag("h2", title, id=f"{name}-title")
     return tag("section", heading, body, id=name, aria_labelledby=f"{name}-title")
 
 
 def empty(sentence: str) -> Html:
+    """The sentence that a section shows when it has nothing to list."""
     return tag("p", prose(sentence), class_="empty")
 
 
 def figures(report: OverviewReport) -> Html:
+    """The row of large numbers at the top of the page."""
     gating = sum(finding.gates for finding in report.findings)
     resident = "≥ " * report.lower_bound + _number(report.resident_tokens)
     rows = [("Resident tokens", resident, "")] if report.has_all_audits else []
@@ -39,6 +42,7 @@ def figures(report: OverviewReport) -> Html:
 
 
 def resident(report: OverviewReport) -> Html:
+    """The treemap of what loads at start, with the same rows as a table."""
     title = "What every session starts with"
     if not report.resident_tokens:
         is_known = report.resident_tokens is not None
@@ -48,6 +52,7 @@ def resident(report: OverviewReport) -> Html:
         for row in report.resident_by_kind
     )
     rows = ((_path(row.path), row.kind, row.scope, row.tokens) for row in report.resident)
+    summary = tag("summary", f"As a table ({counted(len(report.resident), 'row')})")
     return card(
         "resident",
         title,
@@ -55,15 +60,12 @@ def resident(report: OverviewReport) -> Html:
         treemap(report, 1040, 320, "wide"),
         treemap(report, 340, 400, "narrow"),
         tag("p", "Area is tokens. Point at a tile, or use the arrow keys.", id="readout"),
-        tag(
-            "details",
-            tag("summary", f"As a table ({counted(len(report.resident), 'row')})"),
-            _table(("File", "Kind", "Scope", ">Tokens"), rows),
-        ),
+        tag("details", summary, _table(("File", "Kind", "Scope", ">Tokens"), rows)),
     )
 
 
 def change(report: OverviewReport) -> Html | None:
+    """The growth of each file since the base, if there is a base."""
     if report.change is None:
         return None
     rows = [
@@ -84,6 +86,7 @@ def audits(report: OverviewReport) -> Html:
 
 
 def servers(report: OverviewReport) -> Html:
+    """Bars that compare each server's cost when deferred and when resident."""
     title = "MCP tokens, deferred or resident"
     if not report.servers:
         return card("servers", title, empty("No server is configured."))
@@ -93,42 +96,41 @@ def servers(report: OverviewReport) -> Html:
 
 
 def reread(report: OverviewReport) -> Html:
+    """Bars for the files that past sessions read most often."""
     title = "Most re-read files, in tokens"
     if not report.reread:
         lines = (line for line in report.audits if line.audit == "sessions")
         unread = (line.summary for line in lines if line.status in ("not_applicable", "error"))
         return card("reread", title, empty(next(unread, "No file was read twice.")))
     whole = max(file.tokens for file in report.reread)
-    rows = (
-        tag(
-            "li",
-            tag("div", _path(file.path), tag("span", file.verdict, class_="muted"), class_="row"),
-            _bar(f"{file.opens:,}× in {counted(file.sessions, 'session')}", file.tokens, whole),
-        )
-        for file in report.reread
-    )
+    rows = []
+    for file in report.reread:
+        head = tag("div", _path(file.path), tag("span", file.verdict, class_="muted"), class_="row")
+        opens = f"{file.opens:,}× in {counted(file.sessions, 'session')}"
+        rows.append(tag("li", head, _bar(opens, file.tokens, whole)))
     return card("reread", title, tag("ul", rows, class_="bars"))
 
 
 def gaps(report: OverviewReport) -> Html | None:
+    """The list of what was not measured, if anything."""
     rows = [tag("li", tag("b", gap.what), ": ", prose(gap.reason)) for gap in report.not_measured]
     return card("gaps", "Not measured", tag("ul", rows, class_="gaps")) if rows else None
 
 
+def details(item: Action | OverviewFinding) -> list[Child]:
+    """The paragraphs below the title of an action or a finding."""
+    return [
+        tag("p", prose(item.message)),
+        tag("p", prose(item.evidence), class_="muted") if item.evidence else None,
+        tag("p", prose(item.fix), class_="fix") if item.fix else None,
+    ]
+
+
 def _action(action: Action) -> Html:
-    return tag(
-        "li",
-        tag(
-            "div",
-            tag("span", "gates", class_="badge bad") if action.gates else None,
-            _path(wording.title(action)),
-            tag("span", wording.labels(action), class_="muted"),
-            class_="head",
-        ),
-        tag("p", prose(action.message)),
-        tag("p", prose(action.evidence), class_="muted") if action.evidence else None,
-        tag("p", prose(action.fix), class_="fix") if action.fix else None,
-    )
+    badge = tag("span", "gates", class_="badge bad") if action.gates else None
+    labels = tag("span", wording.labels(action), class_="muted")
+    head = tag("div", badge, _path(wording.title(action)), labels, class_="head")
+    return tag("li", head, details(action))
 
 
 def _audit(line: AuditLine) -> Html:
@@ -136,25 +138,18 @@ def _audit(line: AuditLine) -> Html:
     tones = {"clean": clean, "partial": "quiet", "not_applicable": "quiet", "error": "bad"}
     tone = tones.get(line.status, "bad" if line.gating else "warn")
     badge = tag("span", wording.result(line), class_=f"badge {tone}")
-    return tag(
-        "li",
-        tag("div", _path(line.command), badge, class_="row"),
-        tag("p", prose(wording.gist(line)), class_="muted"),
-    )
+    head = tag("div", _path(line.command), badge, class_="row")
+    return tag("li", head, tag("p", prose(wording.gist(line)), class_="muted"))
 
 
 def _server(server: ServerRow, whole: int) -> Html:
-    deferred, resident, now = (
-        server.if_deferred_tokens,
-        server.if_resident_tokens,
-        server.resident_tokens,
-    )
+    deferred, resident = server.if_deferred_tokens, server.if_resident_tokens
     facts = f"{server.scope}, {server.state}"
     if deferred is None and resident is None:
-        is_unknown = now is None
+        is_unknown = server.resident_tokens is None
         body: Child = empty("Cost unknown: run `ctxscope mcp --probe`.") if is_unknown else None
     else:
-        facts += f", {_number(now)} today"
+        facts += f", {_number(server.resident_tokens)} today"
         body = [_bar("Deferred", deferred, whole, "soft"), _bar("Resident", resident, whole)]
     head = tag("div", _path(server.name), tag("span", facts, class_="muted"), class_="row")
     return tag("li", head, body)
@@ -162,9 +157,8 @@ def _server(server: ServerRow, whole: int) -> Html:
 
 def _bar(label: str, value: int | None, whole: int, tone: str = "full") -> Html:
     share = max(100 * value / max(whole, value), 0.5) if value else 0
-    drawing = tag(
-        "svg", tag("rect", width=f"{share:.1f}%", height="100%", rx=2), aria_hidden="true"
-    )
+    filled = tag("rect", width=f"{share:.1f}%", height="100%", rx=2)
+    drawing = tag("svg", filled, aria_hidden="true")
     return tag("div", tag("span", label), drawing, tag("b", _number(value)), class_=f"bar {tone}")
 
 

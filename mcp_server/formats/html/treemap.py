@@ -1,7 +1,7 @@
 """Resident context as a squarified treemap in SVG."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from textwrap import wrap
 
 from checks.core.text import counted
@@ -19,6 +19,8 @@ _CHARACTER_WIDTH = 6.7
 
 @dataclass(frozen=True)
 class Box:
+    """A rectangle in the drawing's units."""
+
     x: float
     y: float
     width: float
@@ -42,11 +44,8 @@ def squarify(sizes: Sequence[float], box: Box) -> list[Box]:
     areas = [size * scale for size in sizes]
     placed: list[Box] = []
     while areas:
-        side = min(box.width, box.height)
         count = 1
-        while count < len(areas) and _worst(areas[: count + 1], side) <= _worst(
-            areas[:count], side
-        ):
+        while count < len(areas) and _worst(areas[: count + 1], box) <= _worst(areas[:count], box):
             count += 1
         row, areas = areas[:count], areas[count:]
         boxes, box = _laid(row, box)
@@ -63,9 +62,8 @@ def treemap(report: OverviewReport, width: int, height: int, layout: str) -> Htm
     for total, region in zip(kinds, regions, strict=True):
         tiles = list(_tiles(report, total.kind))
         boxes = squarify([tile.tokens for tile in tiles], region.inset(1.5))
-        drawn = (
-            _drawn(tile, box.inset(0.75), whole) for tile, box in zip(tiles, boxes, strict=True)
-        )
+        pairs = zip(tiles, boxes, strict=True)
+        drawn = (_drawn(tile, box.inset(0.75), whole) for tile, box in pairs)
         groups.append(tag("g", drawn, data_kind=total.kind))
     return tag(
         "svg",
@@ -77,9 +75,9 @@ def treemap(report: OverviewReport, width: int, height: int, layout: str) -> Htm
     )
 
 
-def _worst(row: list[float], side: float) -> float:
-    """The aspect ratio of the least square box, were the row laid along `side`."""
-    thickness = (sum(row) / side) ** 2
+def _worst(row: list[float], box: Box) -> float:
+    """The aspect ratio of the row's least square box, were it laid along the shorter side."""
+    thickness = (sum(row) / min(box.width, box.height)) ** 2
     return max(max(row) / thickness, thickness / min(row))
 
 
@@ -122,18 +120,8 @@ def _drawn(tile: _Tile, box: Box, whole: int) -> Html:
         for number, (text, role) in enumerate(lines[:height], 1)
     )
     # A nested drawing clips its label, whatever width the reader's font gives it.
-    return tag(
-        "svg",
-        tag("title", description),
-        tag("rect", width=box.width, height=box.height, rx=3),
-        labels,
-        class_="tile",
-        x=box.x,
-        y=box.y,
-        width=box.width,
-        height=box.height,
-        role="img",
-    )
+    title, area = tag("title", description), tag("rect", width=box.width, height=box.height, rx=3)
+    return tag("svg", title, area, labels, class_="tile", **asdict(box), role="img")
 
 
 def _fitted(label: str, room: int, height: int) -> list[str]:
