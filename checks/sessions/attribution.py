@@ -17,6 +17,8 @@ _REMEMBERED_PATHS = 20_000
 
 
 class Attribution:
+    """Maps the paths that a transcript names, from any worktree, to the repository's files."""
+
     def __init__(self, repository: Repository, roots: tuple[Path, ...]) -> None:
         self._repository = repository
         self._roots = [root.as_posix().rstrip("/") + "/" for root in roots]
@@ -24,14 +26,12 @@ class Attribution:
         self.shown = lru_cache(_REMEMBERED_PATHS)(self._shown)
 
     def files(self, paths: Iterable[NamedPath]) -> tuple[tuple[str, bool], ...]:
-        """The tracked files among them, each once, and whether any mention printed it."""
-        found: dict[str, bool] = {}
-        for text, directory, is_read in paths:
-            if len(text) < _MAX_PATH_CHARS and (
-                file := self._remembered_file(text, directory, is_read)
-            ):
-                found[file] = is_read or found.get(file, False)
-        return tuple(found.items())
+        """The tracked files among the paths, each once, with whether the call printed it."""
+        printed: dict[str, bool] = {}
+        for text, directory, is_read in (path for path in paths if len(path[0]) < _MAX_PATH_CHARS):
+            if file := self._remembered_file(text, directory, is_read):
+                printed[file] = is_read or printed.get(file, False)
+        return tuple(printed.items())
 
     def _shown(self, path: str, directory: str) -> str:
         """A path as reports spell it, the same from every worktree."""

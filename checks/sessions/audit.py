@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
-from datetime import datetime
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -24,8 +23,8 @@ from checks.sessions.report import (
     FileRow,
     InjectedRow,
     Lines,
+    NamedRow,
     ReadRow,
-    ServerRow,
     SessionOptions,
     SessionsReport,
     SourceRow,
@@ -40,7 +39,7 @@ from checks.sessions.unused import unused_findings, unused_rows
 from checks.sources.repository import Repository
 from checks.sources.tokens import token_counter
 
-_Row = TypeVar("_Row", ToolRow, ServerRow, CommandRow, ReadRow, InjectedRow, SourceRow)
+_Row = TypeVar("_Row", ToolRow, NamedRow, CommandRow, ReadRow, InjectedRow, SourceRow)
 
 
 def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsReport:
@@ -54,24 +53,18 @@ def audit_sessions(repository: Repository, options: SessionOptions) -> SessionsR
     cap = options.sessions or (None if since else DEFAULT_SESSIONS)
     profile = session_profile(repository, options.model)
     history = session_history(repository, profile.vocabulary, cap=cap, since=since)
-    window = Window.model_validate(
-        {
-            "sessions": len(history.sessions),
-            "from": min((_in_seconds(s.started) for s in history.sessions), default=None),
-            "to": max((_in_seconds(s.ended) for s in history.sessions), default=None),
-            "cap": cap,
-            "available": len(project_sessions(repository).sessions),
-        }
+    window = Window(
+        sessions=len(history.sessions),
+        first=min((s.started.replace(microsecond=0) for s in history.sessions), default=None),
+        last=max((s.ended.replace(microsecond=0) for s in history.sessions), default=None),
+        cap=cap,
+        available=len(project_sessions(repository).sessions),
     )
     if not history.sessions:
         return repository.conclude(_without_history(repository, history, window))
     report = repository.conclude(_measured(repository, history, window, profile))
     dearest_first = sorted(report.findings, key=lambda finding: -(finding.tokens or 0))
-    return report.model_copy(update={"findings": dearest_first})
-
-
-def _in_seconds(time: datetime) -> datetime:
-    return time.replace(microsecond=0)
+    return report.updated(findings=dearest_first)
 
 
 def _without_history(
@@ -100,6 +93,8 @@ def _measured(
     bash_chars = sum(tally.chars for tally in history.commands.values())
     read_only_chars = sum(tally.read_only_chars for tally in history.commands.values())
     read_chars = sum(tally.chars for tally in history.reads.values())
+    attributed_chars = sum(tally.chars for tally in history.files.values())
+    verdicts = {row.verdict for row in files}
     gaps = list(history.not_measured)
     if not results.calls:
         reason = f"not observed, since no tool was called {_dates(window)}"
@@ -114,9 +109,7 @@ def _measured(
         subagents=_subagents(history, usage),
         housekeeping=Usage(**asdict(own)) if (own := history.housekeeping.usage).requests else None,
         bash_read_only_share=_share(read_only_chars, bash_chars),
-        attributed_share=_share(
-            sum(t.chars for t in history.files.values()), bash_chars + read_chars
-        ),
+        attributed_share=_share(attributed_chars, bash_chars + read_chars),
         lines=Lines(**{key: history.lines[key] for key in Lines.model_fields}),
         notes=(
             token_counter("estimate", history.vocabulary).description,
@@ -140,11 +133,7 @@ def _measured(
             for (kind, name), tally in history.sources.items()
         ),
         unused=unused,
-        verdicts={
-            v: text
-            for v, text in VERDICT_MEANINGS.items()
-            if any(row.verdict == v for row in files)
-        },
+        verdicts={name: meaning for name, meaning in VERDICT_MEANINGS.items() if name in verdicts},
         files=files,
     )
 
@@ -166,12 +155,9 @@ def _dates(window: Window) -> str:
 
 
 def _subagents(history: SessionHistory, total: Usage) -> Subagents:
-    def tokens(usage: Usage) -> int:
-        return usage.input + usage.cache_write + usage.cache_read + usage.output
-
     side = history.subagents
     usage = Usage(**asdict(side.usage))
-    share = _share(tokens(usage), tokens(total))
+    share = _share(usage.tokens, total.tokens)
     return Subagents(threads=side.threads, usage=usage, results=_volume(side.results), share=share)
 
 
@@ -190,12 +176,12 @@ def _tools(history: SessionHistory) -> tuple[ToolRow, ...]:
     )
 
 
-def _servers(history: SessionHistory) -> tuple[ServerRow, ...]:
+def _servers(history: SessionHistory) -> tuple[NamedRow, ...]:
     tallies: dict[str, list[Tally]] = {}
     for tool, tally in history.tools.items():
         if server := server_of(tool):
             tallies.setdefault(server, []).append(tally)
-    return _heaviest(ServerRow(name=name, **_size(*tools)) for name, tools in tallies.items())
+    return _heaviest(NamedRow(name=name, **_size(*tools)) for name, tools in tallies.items())
 
 
 def _heaviest(rows: Iterable[_Row]) -> tuple[_Row, ...]:

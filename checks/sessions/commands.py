@@ -1,4 +1,4 @@
-"""What a Bash call did, told by its words: the program, its purpose and the paths it names."""
+"""Works out from a Bash call's words which program it ran, what for, and on which paths."""
 
 import re
 from typing import NamedTuple
@@ -54,6 +54,8 @@ NamedPath = tuple[str, str | None, bool]
 
 
 class BashCall(NamedTuple):
+    """What one Bash call did: its main program, whether it only read or searched, and where."""
+
     program: str
     only_reads: bool
     searches: bool
@@ -61,6 +63,7 @@ class BashCall(NamedTuple):
 
 
 def read_call(script: str, cwd: str) -> BashCall:
+    """Reads the script of a Bash call that started in `cwd`. Nothing is run."""
     commands = simple_commands(script)
     program, only_reads, is_fed = "", True, False
     paths: list[NamedPath] = []

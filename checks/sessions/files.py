@@ -57,7 +57,7 @@ def file_rows(repository: Repository, history: SessionHistory) -> tuple[FileRow,
 
 
 def file_findings(rows: tuple[FileRow, ...], history: SessionHistory) -> Iterator[Finding]:
-    """For the heaviest files only. The table has every verdict."""
+    """The findings for the heaviest files whose verdict proposes a change."""
     for row in [row for row in rows if row.verdict in _PROPOSALS][:MAX_FINDINGS]:
         (rule, fix), tally = _PROPOSALS[row.verdict], history.files[row.path]
         message = (
@@ -70,6 +70,8 @@ def file_findings(rows: tuple[FileRow, ...], history: SessionHistory) -> Iterato
 
 
 class _Judge:
+    """Measures a file as it is today, and decides what its readings call for."""
+
     def __init__(self, repository: Repository, history: SessionHistory) -> None:
         self._repository, self._history = repository, history
         self._sampler = Sampler(token_counter("estimate", history.vocabulary))
@@ -90,9 +92,8 @@ class _Judge:
         if path in self._instructions:
             return None
         if size >= LARGE_FILE_TOKENS:
-            is_sliced = tally.read_tokens / len(tally.read_in) < min(
-                size * SLICE_SHARE, LARGE_FILE_TOKENS
-            )
+            per_session = tally.read_tokens / len(tally.read_in)
+            is_sliced = per_session < min(size * SLICE_SHARE, LARGE_FILE_TOKENS)
             return None if is_sliced or self._is_generated(path) else "split"
         # A file must be read before it is edited, and no instruction would spare that.
         if 2 * len(tally.read_in & self._history.edited_in.get(path, set())) >= len(tally.read_in):

@@ -1,10 +1,12 @@
-"""One pass over a window of sessions, which the audits of a run share."""
+"""Reads a window of sessions in one pass, whose totals the audits of a run share."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from checks.clients.claude.transcripts import Session, project_sessions
 from checks.clients.claude.transcripts.records import (
@@ -14,7 +16,7 @@ from checks.clients.claude.transcripts.records import (
     parse_record,
 )
 from checks.core.errors import Unreadable
-from checks.core.report import NotMeasured
+from checks.core.report import noting_gap
 from checks.core.text import counted
 from checks.sessions.attribution import Attribution
 from checks.sessions.ledger import Ledger
@@ -28,8 +30,7 @@ from checks.sources.tokens import Vocabulary, token_counter
 _MB = 1024 * 1024
 
 
-@dataclass(frozen=True)
-class _Scope:
+class _Scope(NamedTuple):
     cap: int | None
     since: datetime | None
     vocabulary: Vocabulary
@@ -42,25 +43,25 @@ def session_history(
     cap: int | None = DEFAULT_SESSIONS,
     since: datetime | None = None,
 ) -> SessionHistory:
-    """The newest `cap` sessions that were active since a time. Read once a run."""
-    scope, known = _Scope(cap, since, vocabulary), repository.derived(_histories)
-    if scope not in known:
-        known[scope] = _Pass(repository, scope).read()
-    return known[scope]
+    """The totals of the newest `cap` sessions active since a time. They are read once a run."""
+    return repository.derived(_reader)(_Scope(cap, since, vocabulary))
 
 
-def _histories(repository: Repository) -> dict[_Scope, SessionHistory]:
-    return {}
+def _reader(repository: Repository) -> Callable[[_Scope], SessionHistory]:
+    return cache(lambda scope: _Pass(repository, scope).read())
 
 
 class _Pass:
+    """Reads each transcript of the window once, into one `SessionHistory`."""
+
     def __init__(self, repository: Repository, scope: _Scope) -> None:
+        cap, since, vocabulary = scope
         index = project_sessions(repository)
-        recent = [s for s in index.sessions if scope.since is None or s.ended >= scope.since]
+        recent = [s for s in index.sessions if since is None or s.ended >= since]
         self._repository = repository
-        self._history = SessionHistory(tuple(recent[: scope.cap]), scope.vocabulary)
+        self._history = SessionHistory(tuple(recent[:cap]), vocabulary)
         self._history.not_measured += index.not_measured
-        sampler = Sampler(token_counter("estimate", scope.vocabulary))
+        sampler = Sampler(token_counter("estimate", vocabulary))
         self._shared = Shared(self._history, Attribution(repository, index.roots), sampler)
         self._done = self._total = 0
 
@@ -72,15 +73,11 @@ class _Pass:
             with suppress(OSError):
                 self._total += os.path.getsize(path)
         for session, path in files:
-            try:
+            with noting_gap(self._history.not_measured, self._repository.display(path)):
                 self._read_file(session, path)
-            except Unreadable as error:
-                self._note(path, str(error))
         for path in filter(None, (session.model_calls for session in sessions)):
-            try:
+            with noting_gap(self._history.not_measured, self._repository.display(path)):
                 self._read_housekeeping(path)
-            except Unreadable as error:
-                self._note(path, str(error))
         return self._history
 
     def _read_housekeeping(self, path: Path) -> None:
@@ -91,6 +88,7 @@ class _Pass:
                     ledger.note_reply(*request)
 
     def _read_file(self, session: Session, path: Path) -> None:
+        """Adds a transcript to the totals. Raises `Unreadable` if any of it had to be skipped."""
         thread = Thread(self._shared, session, is_subagent=path != session.path)
         # Early clients wrote a subagent's records among those of its session.
         sidechain = thread if path != session.path else Thread(self._shared, session, True)
@@ -116,12 +114,8 @@ class _Pass:
             self._history.lines.update(read=number, damaged=damaged)
         if damaged:
             skipped = counted(damaged, "cut or damaged line")
-            self._note(path, f"{skipped} skipped, from line {first_damaged:,}")
+            raise Unreadable(f"{skipped} skipped, from line {first_damaged:,}")
 
     def _report_progress(self, done: int) -> None:
         total = max(self._total, done) // _MB
         self._repository.progress("Reading transcripts, MB", done // _MB, total or None)
-
-    def _note(self, path: Path, reason: str) -> None:
-        gap = NotMeasured(what=self._repository.display(path), reason=reason)
-        self._history.not_measured.append(gap)

@@ -17,7 +17,7 @@ _OPEN_REPLIES = 64
 
 
 class Seen:
-    """Identifiers met in any file. Their hashes take a third of the memory."""
+    """A set of the identifiers met in any transcript. It keeps hashes, which save memory."""
 
     def __init__(self) -> None:
         self._hashes: set[int] = set()
@@ -34,7 +34,10 @@ class Seen:
 
 
 class Ledger:
-    """Text that a fork copied is charged once, but is carried by the fork's own requests too."""
+    """Counts one thread's requests, and how many of them carried each text.
+
+    A text that a fork copied is charged once, but the fork's own requests carry it too.
+    """
 
     def __init__(self, side: Side, seen: Seen) -> None:
         self._side, self._seen = side, seen
@@ -44,7 +47,7 @@ class Ledger:
         self._open: dict[str, list[int]] = {}
 
     def note_reply(self, identifier: str, usage: Record) -> None:
-        """Each row of a reply repeats its usage, and an early row can have too little."""
+        """Adds a reply's usage once. Each of its rows repeats it, and an early one may be short."""
         if identifier and (identifier, usage) == self._last_row:
             return
         self._last_row = (identifier, usage)
@@ -73,6 +76,7 @@ class Ledger:
         total.output += counts[3] - counted[3]
 
     def charge(self, tally: Tally, chars: float, tokens: float, is_new: bool) -> None:
+        """Notes that a text entered the context. Only a new one adds to the tally's size."""
         if is_new:
             tally.calls += 1
             tally.chars += chars
@@ -82,7 +86,7 @@ class Ledger:
         self._in_context[tally] += tokens
 
     def end_context(self) -> None:
-        """At a compaction, and at the thread's end."""
+        """Settles the carried tokens. Call it at a compaction and at the thread's end."""
         for tally, tokens in self._in_context.items():
             tally.carried_tokens += tokens * self._requests
         self._in_context.clear()

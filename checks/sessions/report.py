@@ -21,6 +21,8 @@ VERDICT_MEANINGS: dict[Verdict, str] = {
 
 
 class SessionOptions(Model):
+    """Which sessions to read, and in which model's vocabulary to count."""
+
     sessions: Annotated[
         PositiveInt | None,
         Option(f"read the newest N; default: {DEFAULT_SESSIONS}, or all since a date", "N"),
@@ -30,16 +32,18 @@ class SessionOptions(Model):
 
 
 class Window(Model):
+    """The sessions that a report covers."""
+
     sessions: int
-    first: datetime | None = Field(None, alias="from")
-    last: datetime | None = Field(None, alias="to")
+    first: datetime | None = Field(validation_alias="from", serialization_alias="from")
+    last: datetime | None = Field(validation_alias="to", serialization_alias="to")
     cap: int | None = None
     available: int
     """The project's sessions, in the window or not."""
 
 
 class Usage(Model):
-    """As the API reported it. Nothing here is an estimate."""
+    """Requests and tokens as the API reported them. Nothing here is an estimate."""
 
     requests: int
     input: int
@@ -47,8 +51,14 @@ class Usage(Model):
     cache_read: int
     output: int
 
+    @property
+    def tokens(self) -> int:
+        return self.input + self.cache_write + self.cache_read + self.output
+
 
 class Volume(Model):
+    """The size of some tool results. Carried tokens count them again for each later request."""
+
     calls: int
     chars: int
     tokens: int
@@ -56,7 +66,7 @@ class Volume(Model):
 
 
 class Subagents(Model):
-    """Their part of the report's totals."""
+    """The subagents' part of the report's totals."""
 
     threads: int
     usage: Usage
@@ -65,11 +75,18 @@ class Subagents(Model):
     """Of the tokens in `usage`."""
 
 
-class ToolRow(Model):
+class NamedRow(Model):
+    """The results of all the calls to one tool, program or MCP server."""
+
     name: str
     calls: int
     chars: int
     tokens: int
+
+
+class ToolRow(NamedRow):
+    """The results of one tool."""
+
     median_chars: int | None
     median_tokens: int | None
     carried_tokens: int
@@ -77,23 +94,16 @@ class ToolRow(Model):
     errors: int | None = None
 
 
-class CommandRow(Model):
-    name: str
-    calls: int
-    chars: int
-    tokens: int
+class CommandRow(NamedRow):
+    """The results of the Bash calls that ran one program."""
+
     read_only_share: float
     """Of its characters, those from calls that did nothing but print files."""
 
 
-class ServerRow(Model):
-    name: str
-    calls: int
-    chars: int
-    tokens: int
-
-
 class ReadRow(Model):
+    """The results of the Read calls for one path, tracked or not."""
+
     path: str
     calls: int
     chars: int
@@ -101,6 +111,8 @@ class ReadRow(Model):
 
 
 class FileRow(Model):
+    """How much of one tracked file came in through Read and Bash, and what to do about it."""
+
     path: str
     opens: int
     sessions: int
@@ -114,6 +126,8 @@ class FileRow(Model):
 
 
 class InjectedRow(Model):
+    """One kind of text that the client added outside tool results."""
+
     kind: str
     count: int
     chars: int
@@ -122,11 +136,15 @@ class InjectedRow(Model):
 
 
 class SourceRow(InjectedRow):
+    """The injected text of one kind that came from one source."""
+
     name: str
     """A file, a skill or a hook event."""
 
 
 class UnusedRow(Model):
+    """A skill, agent or server that sessions were offered and never used."""
+
     kind: Literal["skill", "agent", "server"]
     name: str
     tokens: int | None
@@ -141,13 +159,15 @@ class UnusedRow(Model):
 
 
 class Lines(Model):
+    """How many transcript lines were read, and how many of them were skipped."""
+
     read: int
     damaged: int
     unknown: int
 
 
 class SessionsReport(Report):
-    """Without a session to read, every total is None."""
+    """The record of `sessions`. Without a session to read, every total is None."""
 
     audit: str = "sessions"
     window: Window
@@ -162,7 +182,7 @@ class SessionsReport(Report):
     lines: Lines | None = None
     notes: tuple[str, ...] = ()
     tools: tuple[ToolRow, ...] = ()
-    servers: tuple[ServerRow, ...] = ()
+    servers: tuple[NamedRow, ...] = ()
     commands: tuple[CommandRow, ...] = ()
     reads: tuple[ReadRow, ...] = ()
     injected: tuple[InjectedRow, ...] = ()

@@ -1,15 +1,16 @@
-"""Weighs a thread's tool results, and books them to their tool, program, path and files."""
+"""Measures a thread's tool results, and adds them to their tool, program, path and files."""
 
 from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
-from checks.clients.claude.transcripts.records import as_objects, visible_text
+from checks.clients.claude.transcripts.records import visible_text
 from checks.sessions.attribution import Attribution
 from checks.sessions.commands import OTHER_PROGRAM, read_call
 from checks.sessions.ledger import Ledger
 from checks.sessions.sampling import Sampler
 from checks.sessions.tallies import SessionHistory, Tally
+from checks.sources.json import as_objects
 
 Call = tuple[str, str, str, bool]
 """The tool, its path or script, where it ran, and whether no earlier file had it."""
@@ -23,7 +24,7 @@ _Files = tuple[tuple[str, bool], ...]
 
 
 class Results:
-    """Like results are summed first and booked once, since a session repeats itself."""
+    """One thread's tool results. Like ones are summed first, since a session repeats itself."""
 
     def __init__(
         self, history: SessionHistory, attribution: Attribution, sampler: Sampler, ledger: Ledger
@@ -56,7 +57,7 @@ class Results:
                 tool.images += sum(part.get("type") == "image" for part in as_objects(content))
 
     def book(self, session: str, total: Tally) -> None:
-        """Once, after the thread's last request."""
+        """Adds the sums to the history. Call it once, after the thread's last request."""
         history = self._history
         for (program, only_reads, searches, files), alike in self._scripts.items():
             self._book_tool("Bash", alike, searches, total)

@@ -21,7 +21,10 @@ class _Density:
 
 
 class Sampler:
-    """Past its budget, it measures some texts of each source and applies their density to all."""
+    """Estimates tokens. After a budget of text, it measures only some texts of each source.
+
+    The others are taken to have as many tokens per character as those.
+    """
 
     def __init__(self, counter: TokenCounter) -> None:
         self._counter = counter

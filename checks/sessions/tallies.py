@@ -11,7 +11,7 @@ from checks.sources.tokens import Vocabulary
 
 @dataclass(slots=True, eq=False)
 class Tally:
-    """Fractions come from a command that splits its cost between several files."""
+    """Running totals of some texts. A command that names several files gives each a fraction."""
 
     calls: int = 0
     chars: float = 0
@@ -27,6 +27,8 @@ class Tally:
 
 @dataclass(slots=True, eq=False)
 class ToolTally(Tally):
+    """The totals of one tool, with how often each size of result came, for the medians."""
+
     images: int = 0
     errors: int = 0
     call_chars: Counter[int] = field(default_factory=Counter)
@@ -35,11 +37,15 @@ class ToolTally(Tally):
 
 @dataclass(slots=True, eq=False)
 class CommandTally(Tally):
+    """The totals of one program that Bash ran."""
+
     read_only_chars: float = 0
 
 
 @dataclass(slots=True, eq=False)
 class FileTally(Tally):
+    """The totals of one tracked file, with the sessions that named it and those that read it."""
+
     sessions: set[str] = field(default_factory=set)
     readings: int = 0
     """The calls that printed the file, as opposed to running or checking it."""
@@ -49,6 +55,8 @@ class FileTally(Tally):
 
 @dataclass(slots=True)
 class UsageTally:
+    """Running totals of the usage that the API reported."""
+
     requests: int = 0
     input: int = 0
     cache_write: int = 0
@@ -58,7 +66,7 @@ class UsageTally:
 
 @dataclass(slots=True)
 class Side:
-    """What the main threads did, or the subagents."""
+    """The totals of one group of threads: the main ones, the subagents, or the client's own."""
 
     threads: int = 0
     usage: UsageTally = field(default_factory=UsageTally)
@@ -67,6 +75,8 @@ class Side:
 
 @dataclass
 class SessionHistory:
+    """Everything that one pass over a window of sessions counted."""
+
     sessions: tuple[Session, ...]
     """Newest first. Empty means no history, and then no figure here is a measurement."""
     vocabulary: Vocabulary

@@ -7,19 +7,13 @@ from dataclasses import dataclass, field
 from checks.clients.claude.transcripts import Session
 from checks.clients.claude.transcripts.injections import AGENT_REPORT_TAG, Injection, injection_of
 from checks.clients.claude.transcripts.offers import offers_in, server_of
-from checks.clients.claude.transcripts.records import (
-    BOOKKEEPING_TYPES,
-    Record,
-    as_object,
-    as_objects,
-    as_text,
-    visible_text,
-)
+from checks.clients.claude.transcripts.records import BOOKKEEPING_TYPES, Record, visible_text
 from checks.sessions.attribution import Attribution
 from checks.sessions.ledger import Ledger, Seen
 from checks.sessions.results import Call, Results
 from checks.sessions.sampling import Sampler
 from checks.sessions.tallies import SessionHistory
+from checks.sources.json import as_object, as_objects, as_text
 
 UNMATCHED_TOOL = "(call not recorded)"
 
@@ -32,7 +26,7 @@ _TYPED_COMMAND = re.compile(r"<command-name>/?([^<\s]{1,200})</command-name>")
 
 @dataclass(frozen=True)
 class Shared:
-    """What all the threads of a pass have in common."""
+    """The state that all the threads of one pass share, so that a fork's copies count once."""
 
     history: SessionHistory
     attribution: Attribution
@@ -45,6 +39,8 @@ class Shared:
 
 
 class Thread:
+    """One conversation, which is given its records in order and then finished."""
+
     def __init__(self, shared: Shared, session: Session, is_subagent: bool) -> None:
         self._shared, self._history = shared, shared.history
         self._session, self._start = session.id, str(session.cwd)
@@ -57,7 +53,7 @@ class Thread:
         self._typed = ""
 
     def take(self, record: Record) -> bool:
-        """False for a record that is damaged."""
+        """Counts the next record. Returns False if it is damaged."""
         kind = as_text(record.get("type"))
         if kind in ("assistant", "user"):
             message = record.get("message")

@@ -48,16 +48,15 @@ def unused_rows(
 
 
 def unused_findings(rows: tuple[UnusedRow, ...]) -> Iterator[Finding]:
+    """A finding for each row that is large enough, and that enough sessions passed over."""
     for row in rows:
         if row.is_evidence and (row.tokens or 0) >= TOKENS_FOR_ADVICE:
             message = (
                 f"The {row.kind} '{row.name}' was on offer in {row.sessions:,} sessions that "
                 "called tools, and none of them used it."
             )
-            path = row.path or "."
-            yield Finding.of(
-                UNUSED_EXTENSION, path, None, message, target=row.name, tokens=row.tokens
-            )
+            rule, path = UNUSED_EXTENSION, row.path or "."
+            yield Finding.of(rule, path, None, message, target=row.name, tokens=row.tokens)
 
 
 def _residents(repository: Repository, profile: ModelProfile) -> Iterator[_Resident]:

@@ -29,7 +29,27 @@ def value_at(data: Any, *keys: str) -> Any:
 
 def object_at(data: Any, *keys: str) -> dict[str, Any]:
     """The object under these nested keys. Empty if there is none, or something else."""
-    return value if isinstance(value := value_at(data, *keys), dict) else {}
+    return as_object(value_at(data, *keys))
+
+
+def as_text(value: Any) -> str:
+    """The value if it is a string, and else an empty one."""
+    return value if type(value) is str else ""
+
+
+def as_object(value: Any) -> dict[str, Any]:
+    """The value if it is an object, and else an empty one."""
+    return value if type(value) is dict else {}
+
+
+def as_texts(value: Any) -> list[str]:
+    """The strings in a list. Any other value has none."""
+    return [item for item in value if type(item) is str] if type(value) is list else []
+
+
+def as_objects(value: Any) -> list[dict[str, Any]]:
+    """The objects in a list. Any other value has none."""
+    return [item for item in value if type(item) is dict] if type(value) is list else []
 
 
 def line_of(text: str, *strings: str) -> int | None:

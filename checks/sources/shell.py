@@ -27,6 +27,8 @@ _MAX_PASSES = 20
 
 
 class Word(NamedTuple):
+    """One word of a command."""
+
     text: str
     """Without its quotes and escapes. An expansion stays as written."""
     expands: bool = False
@@ -34,6 +36,8 @@ class Word(NamedTuple):
 
 
 class Redirection(NamedTuple):
+    """One redirection of a command, such as `> out.txt`."""
+
     operator: str
     """With its descriptor, as in `>`, `2>>`, `<` and `<<`."""
     target: Word
@@ -46,6 +50,8 @@ class Redirection(NamedTuple):
 
 @dataclass(slots=True)
 class Command:
+    """A simple command: one program with its arguments and redirections."""
+
     words: list[Word]
     """The program and its arguments, without leading assignments. Never empty."""
     line: int = 1

@@ -21,18 +21,20 @@ _FAMILIES: dict[Vocabulary, str] = {"current": "Claude 4.7 and later", "legacy":
 
 @dataclass(frozen=True)
 class TokenCounter:
+    """Counts tokens in one vocabulary. Make one with `token_counter`."""
+
     name: Literal["ctok", "estimate"]
     vocabulary: Vocabulary
     _exact: Callable[[str], int] | None = None
 
     def count(self, text: str) -> int:
-        """For resident text: by ctok where that is the counter."""
+        """Counts with ctok if that is the counter, and else estimates. Use it for resident text."""
         if self._exact is None or not 0 < len(text) <= MAX_EXACT_CHARS:
             return self.estimate(text)
         return self._exact(text)
 
     def estimate(self, text: str | bytes) -> int:
-        """For bulk text: always the fast estimate."""
+        """Always estimates, which is fast. Use it for bulk text."""
         data = text.encode("utf-8", "replace") if isinstance(text, str) else text
         return estimate_tokens(data, legacy=self.vocabulary == "legacy")
 
@@ -47,7 +49,7 @@ class TokenCounter:
 def token_counter(
     tokenizer: Tokenizer = "auto", vocabulary: Vocabulary = "current"
 ) -> TokenCounter:
-    """Raises `Refusal` if ctok is asked for and absent."""
+    """The named counter. `auto` prefers ctok. Raises `Refusal` for `ctok` if it is absent."""
     if tokenizer != "estimate" and find_spec("ctok"):
         return TokenCounter("ctok", vocabulary, _ctok(_CTOK_VERSIONS[vocabulary]))
     if tokenizer == "ctok":

@@ -61,6 +61,8 @@ class PastLimit(Unreadable):
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """A YAML value with its line. A list has `items`, a mapping `entries`, a scalar `text`."""
+
     kind: Kind
     line: int
     text: str = ""

@@ -27,6 +27,8 @@ _Parsed = tuple[dict[str, Any], dict[str, int]]
 
 @dataclass(frozen=True)
 class Frontmatter:
+    """A file, split into its frontmatter's fields and its body."""
+
     body: str
     """What follows the block, or the whole text if there is none."""
     body_line: int = 1
@@ -53,10 +55,9 @@ def read_frontmatter(text: str) -> Frontmatter:
     body = text[end + len(_MARKER) :].lstrip(WHITESPACE)
     body_line = text.count("\n", 0, len(text) - len(body)) + 1
     first_line = opening[0].count("\n") + 1
+    had_crlf = source != written
     try:
-        fields, lines = _simple(source, first_line) or _tolerant(
-            source, first_line, source != written
-        )
+        fields, lines = _simple(source, first_line) or _tolerant(source, first_line, had_crlf)
     except Unreadable as error:
         return Frontmatter(body, body_line, source, first_line, error=error)
     return Frontmatter(body, body_line, source, first_line, fields, lines)

@@ -40,6 +40,8 @@ _PLACEHOLDER = re.compile(r"[<>{}*$|]|\.\.\.|…|(?:^|/)path/to/")
 
 @dataclass(frozen=True)
 class Import:
+    """One `@path` in an instruction file."""
+
     target: str
     """Without the `@`, a fragment or escapes. Trailing punctuation goes only after `.md`."""
     line: int

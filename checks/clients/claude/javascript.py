@@ -13,7 +13,7 @@ _PUNCTUATION_ORDER = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 
 
 def length(text: str) -> int:
-    """In UTF-16 code units, so that an emoji counts twice."""
+    """A text's length in UTF-16 code units, so that an emoji counts twice."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
@@ -24,10 +24,12 @@ def head(text: str, units: int) -> str:
 
 
 def trim(text: str) -> str:
+    """A text without the white space that JavaScript's `trim` removes."""
     return text.strip(WHITESPACE)
 
 
 def to_string(value: Any) -> str:
+    """A value as JavaScript's `String` writes it, except that null is empty."""
     match value:
         case None:
             return ""

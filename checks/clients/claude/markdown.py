@@ -23,6 +23,8 @@ _COMMENT_AT_MARGIN = re.compile(r"(?:^|[\r\n]) {0,3}<!--")
 
 @dataclass(frozen=True)
 class View:
+    """A document as the client's reader sees it, which can be traced to the original's lines."""
+
     document: Document
     numbers: list[int]
     """For each of its lines, the number of that line in the text that it was made from."""

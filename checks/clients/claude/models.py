@@ -25,6 +25,8 @@ _VERSION_BEFORE = re.compile(rf"claude[- ]{_VERSION}[- ]$")
 
 @dataclass(frozen=True)
 class ModelProfile:
+    """The facts about a model that change what a session loads or costs."""
+
     name: str
     vocabulary: Vocabulary
     window: int
@@ -36,7 +38,7 @@ class ModelProfile:
 
 
 def model_profile(name: str | None = None) -> ModelProfile:
-    """From an alias or a model id; the client's default without one. Raises `Refusal`."""
+    """The model with this alias or id, or else the client's default. Raises `Refusal`."""
     asked = (name or "default").strip().lower()
     plain = asked.removesuffix(_LONG_SUFFIX)
     spelled = _ALIASES.get(plain, plain)

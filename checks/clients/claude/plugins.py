@@ -8,7 +8,7 @@ from typing import Any
 
 from checks.clients.claude.locations import main_root
 from checks.clients.claude.settings import Problem, load_settings, noting, read_object
-from checks.sources.json import object_at, value_at
+from checks.sources.json import as_objects, object_at, value_at
 from checks.sources.repository import Repository
 
 MANIFEST = Path(".claude-plugin", "plugin.json")
@@ -20,6 +20,8 @@ _COMPONENTS = ("skills", "commands", "agents")
 
 @dataclass(frozen=True)
 class Plugin:
+    """An installed plugin, and where its files are."""
+
     id: str
     """`name@marketplace`, as `enabledPlugins` spells it."""
     name: str
@@ -33,12 +35,14 @@ class Plugin:
 
 @dataclass(frozen=True)
 class Plugins:
+    """The enabled plugins, and the files about plugins that could not be used."""
+
     enabled: tuple[Plugin, ...]
     problems: tuple[Problem, ...]
 
 
 def load_plugins(repository: Repository) -> Plugins:
-    """Call it through `repository.derived`."""
+    """Finds the plugins that a session enables. Call it through `repository.derived`."""
     settings = repository.derived(load_settings)
     switches = settings.mapping("enabledPlugins")
     wanted = [key for key, value in switches.items() if value is True or isinstance(value, list)]
@@ -139,5 +143,4 @@ def _fault(manifest: dict[str, Any]) -> str | None:
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:
-    values = value if isinstance(value, list) else [value]
-    return [entry for entry in values if isinstance(entry, dict)]
+    return as_objects(value if isinstance(value, list) else [value])

@@ -11,6 +11,7 @@ from checks.clients.claude.javascript import to_string
 from checks.clients.claude.locations import main_root
 from checks.clients.claude.settings_schema import check_settings
 from checks.core.errors import Unreadable
+from checks.core.report import NotMeasured
 from checks.sources.files import MAX_FILE_BYTES, decode
 from checks.sources.json import object_at, parse_json, value_at
 from checks.sources.repository import Repository
@@ -48,6 +49,10 @@ class Problem:
     cause: str
     line: int | None = None
 
+    def as_gap(self, repository: Repository) -> NotMeasured:
+        where = f"line {self.line}: " if self.line else ""
+        return NotMeasured(what=repository.display(self.path), reason=where + self.cause)
+
 
 @contextmanager
 def noting(problems: list[Problem], path: Path) -> Iterator[None]:
@@ -60,6 +65,8 @@ def noting(problems: list[Problem], path: Path) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Variable:
+    """An environment variable's value, and where it is set."""
+
     value: str = field(repr=False)
     layer: Layer | None
     """The file whose `env` sets it, or None for the shell."""
@@ -75,6 +82,8 @@ class Variable:
 
 @dataclass(frozen=True)
 class Settings:
+    """All that configures a session: its settings files, the client's state and the shell."""
+
     layers: tuple[Layer, ...]
     """The usable files, weakest first."""
     problems: tuple[Problem, ...]
@@ -126,7 +135,7 @@ class Settings:
 
 
 def load_settings(repository: Repository) -> Settings:
-    """Call it through `repository.derived`."""
+    """Reads the settings of a session started here. Call it through `repository.derived`."""
     environment = repository.environment
     problems: list[Problem] = []
 

@@ -12,11 +12,12 @@ _MODES = ("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypass
 _OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+def is_positive(value: Any) -> bool:
+    """Whether a JSON value is a number above zero. Python would take `true` for one."""
+    return type(value) in (int, float) and value > 0
 
 
-def _is_strings(value: Any) -> bool:
+def is_strings(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
@@ -44,13 +45,13 @@ _STRING: _Check = ("a string", lambda value: isinstance(value, str))
 _CHECKS: dict[tuple[str, ...], _Check] = {
     ("alwaysThinkingEnabled",): _BOOLEAN,
     ("autoMemoryEnabled",): _BOOLEAN,
-    ("claudeMdExcludes",): ("a list of strings", _is_strings),
-    ("cleanupPeriodDays",): ("a number above 0", lambda value: _is_number(value) and value > 0),
+    ("claudeMdExcludes",): ("a list of strings", is_strings),
+    ("cleanupPeriodDays",): ("a number above 0", is_positive),
     ("disableAllHooks",): _BOOLEAN,
     ("enableAllProjectMcpServers",): _BOOLEAN,
     ("enabledPlugins",): (
         "an object whose values are true or false",
-        _object_of(lambda value: isinstance(value, bool) or _is_strings(value)),
+        _object_of(lambda value: isinstance(value, bool) or is_strings(value)),
     ),
     ("env",): _OBJECT,
     ("hooks", "PermissionRequest"): _GUARDS,
@@ -68,11 +69,11 @@ _CHECKS: dict[tuple[str, ...], _Check] = {
     ("sandbox",): _OBJECT,
     ("skillListingBudgetFraction",): (
         "a number above 0 and at most 1",
-        lambda value: _is_number(value) and 0 < value <= 1,
+        lambda value: is_positive(value) and value <= 1,
     ),
     ("skillListingMaxDescChars",): (
         "a whole number above 0",
-        lambda value: _is_number(value) and value > 0 and value % 1 == 0,
+        lambda value: is_positive(value) and value % 1 == 0,
     ),
     ("skillOverrides",): (
         f"an object whose values are one of {', '.join(_OVERRIDES)}",

@@ -29,6 +29,8 @@ _HTML_BLOCK_NAMES = frozenset((*BLOCK_TAGS, *PRE_TAGS))
 
 
 class State(mistune.BlockState):
+    """Mistune's state, extended to know the line at which each token starts."""
+
     def __init__(self, parent: Any = None) -> None:
         super().__init__(parent)
         # Mistune caches a search of the source here. If shared, each container would evict it.

@@ -22,7 +22,10 @@ _HAS_SPANS = re.compile(r"[`<\]]")
 
 
 class Document:
-    """Lines count from 1, frontmatter included. Only the constructor raises `Unreadable`."""
+    """Parsed Markdown. Lines count from 1, frontmatter included.
+
+    Only the constructor raises `Unreadable`.
+    """
 
     def __init__(self, text: str, *, frontmatter: bool = True) -> None:
         # Mistune is slow to import, and several audits read no Markdown.

@@ -8,6 +8,8 @@ Container = Literal["list", "quote"]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Block:
+    """A block that holds no other, such as a paragraph or a table's row, with its lines."""
+
     kind: Literal["paragraph", "heading", "fence", "indented", "html", "row", "break", "definition"]
     line: int
     end_line: int
@@ -24,6 +26,8 @@ class Block:
 
 
 class Span(NamedTuple):
+    """A run of text, a code span, a link, an image or a tag inside a block."""
+
     kind: Literal["text", "code", "link", "image", "html"]
     line: int
     """Where it starts. For a link, the line of its closing bracket, where the destination is."""

@@ -18,6 +18,7 @@ _MAX_MISSING_CELLS = 16
 def parse_table(
     parser: mistune.BlockParser, start: re.Match[str], state: mistune.BlockState
 ) -> int | None:
+    """Mistune's rule for a table. Returns where it ends, or None if this is no table."""
     header, delimiter = start[0].split("\n")
     delimiters = _cells(_trimmed(delimiter))
     width = len(delimiters)

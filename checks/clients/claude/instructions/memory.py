@@ -22,6 +22,7 @@ _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 
 
 def read_memory(repository: Repository, reader: Reader) -> list[Instruction]:
+    """The memory index as it is sent, or nothing if the project has none."""
     settings = repository.derived(load_settings)
     path = memory_directory(repository) / MEMORY_INDEX
     if not repository.is_file(path):
@@ -40,6 +41,7 @@ def read_memory(repository: Repository, reader: Reader) -> list[Instruction]:
 
 
 def is_memory_on(settings: Settings) -> bool:
+    """Whether auto-memory is on. The variable overrides the setting."""
     switch = settings.variable(_OFF_SWITCH)
     if switch and (switch.is_true or switch.is_false):
         return switch.is_false
@@ -91,10 +93,8 @@ def _warning(text: str, kept: str) -> str:
 
 
 def _size(characters: int) -> str:
-    amount, unit = (
-        (characters / 1024, "KB") if characters < 1024**2 else (characters / 1024**2, "MB")
-    )
-    return f"{amount:.1f}".removesuffix(".0") + unit
+    divisor, unit = (1024, "KB") if characters < 1024**2 else (1024**2, "MB")
+    return f"{characters / divisor:.1f}".removesuffix(".0") + unit
 
 
 def _preview(line: str) -> str:

@@ -63,6 +63,8 @@ class DeadImport:
 
 @dataclass(frozen=True)
 class Instructions:
+    """The instruction files of a session, with the imports that lead nowhere."""
+
     files: tuple[Instruction, ...]
     """Each file once: those at start in the client's order, those on demand, then the rest."""
     dead_imports: tuple[DeadImport, ...]

@@ -189,6 +189,6 @@ def resolve_import(repository: Repository, importer: Path, target: str) -> Path:
 
 
 def never(file: Instruction, obstacle: Obstacle, why: str = "") -> Instruction:
-    return replace(
-        file, loads="never", obstacle=obstacle, why=why or _REASONS[obstacle], triggers=()
-    )
+    """The file, marked as one that never loads. `why` replaces the obstacle's usual reason."""
+    why = why or _REASONS[obstacle]
+    return replace(file, loads="never", obstacle=obstacle, why=why, triggers=())

@@ -23,7 +23,7 @@ _MANAGED_ONLY = "managed-only"
 
 
 def load_instructions(repository: Repository) -> Instructions:
-    """Call it through `repository.derived`."""
+    """Works out which instruction files load, and when. Call it through `repository.derived`."""
     return _Walk(repository).run()
 
 
@@ -249,7 +249,7 @@ def _start_reason(file: Instruction) -> str:
 
 
 def _each_once(files: list[Instruction]) -> list[Instruction]:
-    """Between touches the client compares paths as shown, so a link's text can come again."""
+    """Lists each path once, with all its triggers. As in the client, a link is another path."""
     loaded: dict[Path, Instruction] = {}
     for file in sorted(files, key=lambda file: file.loads != "start"):
         if file.loads != "never":

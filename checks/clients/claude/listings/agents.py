@@ -37,9 +37,8 @@ def load_agents(repository: Repository) -> Catalogue:
         if agent.loads == "start":
             tools = _tools(agent.content.frontmatter.fields, settings)
             line = f"- {agent.name}: {agent.text} (Tools: {tools})"
-            settled = replace(
-                agent, text=line, why="listed at start; its body is a subagent's prompt"
-            )
+            why = "listed at start; its body is a subagent's prompt"
+            settled = replace(agent, text=line, why=why)
             winner = winners.setdefault(agent.name, agent)
             if winner is not agent:
                 why = f"shadowed by {repository.display(winner.path)}"
@@ -60,10 +59,9 @@ def _own_agents(repository: Repository, catalogue: Catalogue) -> Iterator[Listed
                 continue
             seen.add(real_path(path))
             fields = content.frontmatter.fields
-            name = fields.get("name")
-            agent = Listed(
-                "agent", path, scope, name if isinstance(name, str) and name else path.stem, content
-            )
+            given = fields.get("name")
+            name = given if isinstance(given, str) and given else path.stem
+            agent = Listed("agent", path, scope, name, content)
             if fault := _fault(agent):
                 yield agent.unlisted("dropped", f"dropped: {fault}")
             else:
@@ -99,9 +97,8 @@ def _plugin_agents(repository: Repository, catalogue: Catalogue) -> Iterator[Lis
                 texts = (fields.get(key) for key in ("description", "when_to_use", "when-to-use"))
                 given = (trim(to_string(t)) for t in texts if not isinstance(t, list | dict))
                 line = next(filter(None, given), f"Agent from {plugin.name} plugin")
-                yield Listed(
-                    "agent", path, "plugin", name, content, text=_TAG_START.sub("&lt;", line)
-                )
+                text = _TAG_START.sub("&lt;", line)
+                yield Listed("agent", path, "plugin", name, content, text=text)
 
 
 def _tools(fields: dict[str, Any], settings: Settings) -> str:

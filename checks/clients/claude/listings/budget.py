@@ -28,6 +28,8 @@ _MILLISECONDS_A_DAY = 86_400_000
 
 @dataclass(frozen=True)
 class SkillListing:
+    """The skills and commands as they are listed once the budget has been applied."""
+
     entries: tuple[Listed, ...]
     shrunk: tuple[Listed, ...]
     """Those that the budget leaves a bare name, each with the line that it would have had."""
@@ -37,6 +39,7 @@ class SkillListing:
 
 
 def fit_listing(repository: Repository, profile: ModelProfile) -> SkillListing:
+    """Applies the model's budget. The most used skills keep their descriptions first."""
     settings = repository.derived(load_settings)
     entries = repository.derived(load_skills).entries
     listed = {entry.name: entry for entry in entries if entry.loads == "start"}

@@ -20,6 +20,8 @@ _RESERVED_DIRECTORY = "synced"
 
 
 class Discovery:
+    """Finds and reads the skills and commands of a session, each file once."""
+
     def __init__(self, catalogue: Catalogue) -> None:
         self._repository = catalogue.repository
         self._catalogue = catalogue

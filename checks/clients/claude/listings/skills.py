@@ -19,7 +19,7 @@ _MAX_DESCRIPTION_CHARS = 1536
 _MAX_FIRST_LINE_CHARS = 100
 
 _JOINERS = "\u200c\u200d"
-_STRAY_JOINER = re.compile(rf"(?<![^\0-\x7f])[{_JOINERS}]|[{_JOINERS}](?![^\0-\x7f])")
+_LONE_JOINER = re.compile(rf"(?<![^\0-\x7f])[{_JOINERS}]|[{_JOINERS}](?![^\0-\x7f])")
 _HEADING = re.compile(r"#+\s+(.+)")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _UNLISTABLE_NAME = re.compile(r"[<>\x00-\x1f]")
@@ -64,6 +64,7 @@ def _own_description(entry: Listed) -> str:
 
 
 def description_cap(settings: Settings) -> int:
+    """The characters after which the client cuts a description."""
     return int(settings.value("skillListingMaxDescChars") or _MAX_DESCRIPTION_CHARS)
 
 
@@ -87,9 +88,8 @@ def _placed(entry: Listed, settings: Settings) -> Listed:
     if entry.scope == "plugin" and not (_own_description(entry) or fields.get("when_to_use")):
         return entry.unlisted("undescribed", "unlisted: a plugin's item needs a description")
     if _is_conditional(entry):
-        return replace(
-            entry, loads="on_demand", why="listed when a file that matches its paths is touched"
-        )
+        why = "listed when a file that matches its paths is touched"
+        return replace(entry, loads="on_demand", why=why)
     return replace(entry, why="listed at start; its body loads on use")
 
 
@@ -160,7 +160,7 @@ def _first_line(entry: Listed) -> str:
 
 def _one_line(text: str) -> str:
     if not text.isprintable():
-        text = _STRAY_JOINER.sub("\0", _COLOUR_CODE.sub("", text))
+        text = _LONE_JOINER.sub("\0", _COLOUR_CODE.sub("", text))
         runs = groupby(text, _is_invisible)
         text = "".join(" " if is_invisible else "".join(run) for is_invisible, run in runs)
     return text.replace("<", "&lt;").replace(">", "&gt;")

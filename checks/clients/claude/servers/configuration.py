@@ -23,6 +23,8 @@ _RESERVED_NAMES = frozenset({"workspace"})
 
 @dataclass(frozen=True)
 class ConfiguredServer:
+    """A declared server, and whether the client starts it."""
+
     declaration: Declaration
     state: State
     entry: Entry | None
@@ -43,13 +45,15 @@ class ConfiguredServer:
 
 @dataclass(frozen=True)
 class Configuration:
+    """Every declared server with its state, and the declarations that they came from."""
+
     servers: tuple[ConfiguredServer, ...]
     """Strongest scope first."""
     declarations: Declarations
 
 
 def load_configuration(repository: Repository) -> Configuration:
-    """Call it through `repository.derived`."""
+    """Decides the state of every declared server. Call it through `repository.derived`."""
     declarations = read_declarations(repository)
     resolver = _Resolver(repository, declarations.is_managed)
     return Configuration(tuple(map(resolver.resolve, declarations.servers)), declarations)

@@ -73,6 +73,8 @@ _File = tuple[dict[str, Any], Place]
 
 @dataclass(frozen=True)
 class Declaration:
+    """One entry under `mcpServers`, as written and not yet validated."""
+
     name: str
     """As the client knows it: `plugin:<plugin>:<server>` for a plugin's."""
     scope: Scope
@@ -85,6 +87,8 @@ class Declaration:
 
 @dataclass
 class Declarations:
+    """The entries found so far, and what was wrong with the files that should hold them."""
+
     repository: Repository
     servers: list[Declaration] = field(default_factory=list)
     """Strongest first."""
@@ -123,6 +127,7 @@ class Declarations:
 
 
 def read_declarations(repository: Repository) -> Declarations:
+    """Reads every place that can declare a server, strongest first."""
     settings = repository.derived(load_settings)
     result = Declarations(repository)
     managed = repository.environment.managed_dir

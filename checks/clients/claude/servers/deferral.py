@@ -23,6 +23,8 @@ _MODELS_WITHOUT_SEARCH = ("Haiku 3.",)
 
 @dataclass(frozen=True)
 class Decision:
+    """Whether tools are deferred or resident, and the reason as a phrase."""
+
     mode: Mode
     decided_by: str
     by_size: bool = False

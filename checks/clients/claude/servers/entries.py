@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
+from checks.clients.claude.settings_schema import is_positive, is_strings
+
 Transport = Literal["stdio", "http", "sse", "ws"]
 Lookup = Callable[[str], str | None]
 
@@ -28,7 +30,7 @@ class InvalidEntry(Exception):
 
 @dataclass(frozen=True, repr=False)
 class Entry:
-    """Any of its strings can be a secret: never show one."""
+    """A valid server entry. Any of its strings can be a secret: never show one."""
 
     transport: Transport
     command: str = ""
@@ -77,7 +79,7 @@ class Entry:
 
 
 def parse_entry(raw: Any) -> Entry:
-    """Raises `InvalidEntry`."""
+    """Validates an entry as the client does. Raises `InvalidEntry`."""
     if not isinstance(raw, dict):
         raise InvalidEntry("it is not an object")
     if "type" not in raw and "url" in raw and "command" not in raw:
@@ -87,14 +89,14 @@ def parse_entry(raw: Any) -> Entry:
     if transport is None:
         raise InvalidEntry('"type" is not stdio, http, sse or ws', "type")
     always_load = _checked(raw, "alwaysLoad", _is_boolean, "true or false")
-    _checked(raw, "timeout", _is_positive, "a number above zero")
+    _checked(raw, "timeout", is_positive, "a number above zero")
     if transport == "stdio":
         if raw.get("command") == "":
             raise InvalidEntry('"command" is empty', "command")
         return Entry(
             transport,
             command=_required(raw, "command"),
-            args=tuple(_checked(raw, "args", _is_string_list, "a list of strings") or ()),
+            args=tuple(_checked(raw, "args", is_strings, "a list of strings") or ()),
             env=_checked(raw, "env", _is_string_map, "an object of strings") or {},
             always_load=always_load,
         )
@@ -123,13 +125,5 @@ def _is_boolean(value: Any) -> bool:
     return isinstance(value, bool)
 
 
-def _is_positive(value: Any) -> bool:
-    return type(value) in (int, float) and value > 0
-
-
-def _is_string_list(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
 def _is_string_map(value: Any) -> bool:
-    return isinstance(value, dict) and _is_string_list(list(value.values()))
+    return isinstance(value, dict) and is_strings(list(value.values()))

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from checks.sources.json import as_object, as_texts, object_at, value_at
+
 Schema = dict[str, Any]
 
 _PROPERTY_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
@@ -53,19 +55,15 @@ def _has_known_types(schema: Any) -> bool:
 
 
 def _resolved(branch: Any, root: Schema) -> Schema:
-    reference = branch.get("$ref") if isinstance(branch, dict) else None
+    reference = value_at(branch, "$ref")
     if isinstance(reference, str) and reference.startswith("#/"):
-        branch = root
-        for step in reference.split("/")[1:]:
-            branch = branch.get(step) if isinstance(branch, dict) else None
-    return branch if isinstance(branch, dict) else {}
+        return object_at(root, *reference.split("/")[1:])
+    return as_object(branch)
 
 
 def _properties(schema: Schema) -> Schema:
-    properties = schema.get("properties")
-    return properties if isinstance(properties, dict) else {}
+    return object_at(schema, "properties")
 
 
 def _required(schema: Schema) -> list[str]:
-    names = schema.get("required")
-    return [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
+    return as_texts(schema.get("required"))

@@ -10,6 +10,7 @@ from typing import Any
 from checks.clients.claude.servers.schemas import flattened, schema_fault
 from checks.clients.claude.settings import Settings
 from checks.core.errors import Unreadable
+from checks.sources.json import value_at
 
 MCP_PREFIX = "mcp__"
 MAX_NAME_CHARS = 128
@@ -30,16 +31,22 @@ _FIRST_EXPONENT_NUMBER = 1e21
 
 @dataclass(frozen=True)
 class OfferedTool:
+    """A server's tool as the client offers it to the model."""
+
     name: str
     """`mcp__<server>__<tool>`."""
-    definition: str
-    """What a request holds for it while it is resident."""
-    always_load: bool
-    is_cut: bool
+    definition: str | None
+    """What a request holds for it while it is resident. None if only its name is known."""
+    always_load: bool = False
+    is_cut: bool = False
+    was_resident: bool | None = None
+    """What a recorded session did with it, which outranks what the settings predict."""
 
 
 @dataclass
 class Offer:
+    """The tools of one server that the client offers, and those that it leaves out."""
+
     tools: list[OfferedTool] = field(default_factory=list)
     dropped: list[tuple[str, str]] = field(default_factory=list)
     """The name of each tool that the client leaves out as faulty, and why."""
@@ -68,13 +75,14 @@ class Owners:
 
 
 def text_cap(settings: Settings) -> int:
+    """The length at which the client cuts a tool's description and a server's instructions."""
     variable = settings.variable(CAP_VARIABLE)
     is_valid = variable is not None and re.fullmatch(r"\s*[1-9][0-9]{0,8}\s*", variable.value)
     return int(variable.value) if variable and is_valid else DEFAULT_TEXT_CAP
 
 
 def offer(server: str, listed: Iterable[Any], cap: int) -> Offer:
-    """Raises `Unreadable`."""
+    """What the client offers of the tools that a server lists. Raises `Unreadable`."""
     result, names = Offer(), set()
     for tool in _cleaned(list(listed)):
         if not isinstance(tool, dict) or not isinstance(tool.get("name"), str):
@@ -92,6 +100,7 @@ def offer(server: str, listed: Iterable[Any], cap: int) -> Offer:
 
 
 def definition(name: str, description: str, schema: Any) -> str:
+    """A tool's definition as the JSON text that a request holds."""
     sent = {"name": name, "description": description, "input_schema": schema}
     return json.dumps(sent, ensure_ascii=False, separators=(",", ":"))
 
@@ -102,6 +111,7 @@ def instructions_block(server: str, instructions: str, cap: int) -> str:
 
 
 def capped(text: str, cap: int) -> str:
+    """A text as the client cuts it, at `cap` UTF-16 code units."""
     units = text.encode("utf-16-le", "surrogatepass")
     if len(units) <= 2 * cap:
         return text
@@ -114,19 +124,13 @@ def _offered(name: str, tool: dict[str, Any], cap: int) -> OfferedTool:
     own = tool.get("description")
     description = "\n\n".join(part for part in (constraint, own) if isinstance(part, str) and part)
     sent = capped(description, cap)
-    always_load = _meta(tool).get("anthropic/alwaysLoad") is True
+    always_load = value_at(tool, "_meta", "anthropic/alwaysLoad") is True
     return OfferedTool(name, definition(name, sent, schema), always_load, sent != description)
 
 
 def _is_for_the_model(tool: dict[str, Any]) -> bool:
-    interface = _meta(tool).get("ui")
-    audience = interface.get("visibility") if isinstance(interface, dict) else None
+    audience = value_at(tool, "_meta", "ui", "visibility")
     return not isinstance(audience, list) or "model" in audience
-
-
-def _meta(tool: dict[str, Any]) -> dict[str, Any]:
-    meta = tool.get("_meta")
-    return meta if isinstance(meta, dict) else {}
 
 
 def _normalised(name: str) -> str:

@@ -9,15 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from checks.clients.claude.locations import MAX_SLUG_CHARS, follow_pointer, main_root, project_slug
-from checks.clients.claude.transcripts.records import (
-    as_text,
-    lines_of,
-    opened,
-    parse_record,
-    time_of,
-)
+from checks.clients.claude.transcripts.records import lines_of, opened, parse_record, time_of
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
+from checks.sources.json import as_text
 from checks.sources.repository import Repository
 
 _TAIL_BYTES = (8 * 1024, 1024 * 1024)

@@ -3,15 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from checks.clients.claude.transcripts.records import (
-    Record,
-    as_object,
-    as_objects,
-    as_text,
-    as_texts,
-    visible_text,
-)
+from checks.clients.claude.transcripts.records import Record, visible_text
 from checks.clients.claude.transcripts.snapshot import tool_definitions
+from checks.sources.json import as_object, as_objects, as_text, as_texts
 
 Kind = Literal[
     "instructions",
@@ -50,6 +44,8 @@ _NESTED_HEADING = "Contents of "
 
 
 class Injection(NamedTuple):
+    """One text that the client added to a conversation."""
+
     kind: Kind
     text: str
     paths: tuple[tuple[str, int], ...] = ()

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from checks.clients.claude.servers.tools import MCP_PREFIX, tool_prefix
-from checks.clients.claude.transcripts.records import Record, as_objects, as_text, as_texts
+from checks.clients.claude.transcripts.records import Record
 from checks.clients.claude.transcripts.snapshot import listed_skills
+from checks.sources.json import as_objects, as_text, as_texts
 
 _RESOURCE_TOOLS = frozenset({"ListMcpResourcesTool", "ReadMcpResourceTool"})
 
@@ -26,6 +27,7 @@ def offers_in(attachment: Record) -> Iterator[tuple[str, str]]:
 
 
 def server_of(tool: str, arguments: Record | None = None) -> str | None:
+    """The server that a call goes to, spelled as in its tools' names. None for other tools."""
     if tool.startswith(MCP_PREFIX):
         return tool.removeprefix(MCP_PREFIX).partition("__")[0]
     if tool in _RESOURCE_TOOLS and arguments:

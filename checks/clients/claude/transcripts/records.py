@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from pydantic_core import from_json
 
 from checks.core.errors import Unreadable
+from checks.sources.json import as_object, as_objects, as_text
 
 Record = dict[str, Any]
 
@@ -96,22 +97,6 @@ def own_request_usage(record: Record) -> tuple[str, Record] | None:
     answer = as_object(as_object(record.get("attachment")).get("came"))
     usage = as_object(answer.get("usage"))
     return (as_text(answer.get("requestId")), usage) if usage else None
-
-
-def as_text(value: Any) -> str:
-    return value if type(value) is str else ""
-
-
-def as_object(value: Any) -> Record:
-    return value if type(value) is dict else {}
-
-
-def as_texts(value: Any) -> list[str]:
-    return [item for item in value if type(item) is str] if type(value) is list else []
-
-
-def as_objects(value: Any) -> list[Record]:
-    return [item for item in value if type(item) is dict] if type(value) is list else []
 
 
 def visible_text(content: Any) -> str:

@@ -1,25 +1,18 @@
 """What one session recorded of its own context: files, listings, tools and servers."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from checks.clients.claude.servers.tools import definition
 from checks.clients.claude.transcripts.finder import Session, project_sessions
-from checks.clients.claude.transcripts.records import (
-    Record,
-    as_object,
-    as_objects,
-    as_text,
-    as_texts,
-    lines_of,
-    opened,
-    parse_record,
-)
+from checks.clients.claude.transcripts.records import Record, lines_of, opened, parse_record
 from checks.core.errors import Unreadable
+from checks.sources.json import as_object, as_objects, as_text, as_texts
 from checks.sources.repository import Repository
 
 _END_BYTES = 16 * 1024 * 1024
@@ -32,6 +25,8 @@ _MAX_TRIED = 20
 
 @dataclass(frozen=True)
 class LoadedFile:
+    """An instruction file that a session recorded as loaded at its start."""
+
     path: Path
     kind: str
     """The client's word, such as `Project`, `User` or `AutoMem`."""
@@ -40,6 +35,8 @@ class LoadedFile:
 
 @dataclass(frozen=True)
 class ToolDefinition:
+    """A tool's definition, as a session recorded it."""
+
     name: str
     """The client's, as in `mcp__server__tool`."""
     description: str
@@ -54,7 +51,7 @@ class ToolDefinition:
 
 @dataclass
 class Snapshot:
-    """None means that the session did not record it, as older clients do not.
+    """What one session recorded of its context. A field is None if it was not recorded.
 
     Files, skills and agents are those of the start. Tools and servers are the latest.
     """
@@ -88,16 +85,11 @@ class Snapshot:
 
 
 def latest_snapshot(repository: Repository, *, started_in: Path | None = None) -> Snapshot | None:
-    """From the session we run in, else from the newest. None if no session recorded anything."""
+    """The snapshot of the session we run in, else of the newest that recorded anything."""
     own = repository.environment.variables.get("CLAUDE_CODE_SESSION_ID")
     sessions = [s for s in project_sessions(repository).sessions if started_in in (None, s.cwd)]
-    known = repository.derived(_snapshots)
-    for session in sorted(sessions, key=lambda session: session.id != own)[:_MAX_TRIED]:
-        if session.path not in known:
-            known[session.path] = _read(session)
-        if snapshot := known[session.path]:
-            return snapshot
-    return None
+    newest = sorted(sessions, key=lambda session: session.id != own)[:_MAX_TRIED]
+    return next(filter(None, map(repository.derived(_reader), newest)), None)
 
 
 def listed_skills(listing: Record) -> dict[str, str]:
@@ -119,6 +111,7 @@ def listed_agents(listing: Record) -> dict[str, str]:
 
 
 def tool_definitions(entries: Any) -> tuple[ToolDefinition, ...]:
+    """The definitions in a recorded list of tools, in either of its two layouts."""
     return tuple(
         ToolDefinition(
             as_text(entry.get("name")),
@@ -131,8 +124,9 @@ def tool_definitions(entries: Any) -> tuple[ToolDefinition, ...]:
     )
 
 
-def _snapshots(repository: Repository) -> dict[Path, Snapshot | None]:
-    return {}
+def _reader(repository: Repository) -> Callable[[Session], Snapshot | None]:
+    """Reads each session once a run."""
+    return cache(_read)
 
 
 def _read(session: Session) -> Snapshot | None:
@@ -195,9 +189,8 @@ def _note_start(snapshot: Snapshot, attachment: Record) -> None:
         case "agent_listing_delta" if snapshot.agents is None:
             snapshot.agents = listed_agents(attachment)
             keys = ("builtInTypes", "builtInPluginTypes")
-            snapshot.built_in_agents = frozenset(
-                name for key in keys for name in as_texts(attachment.get(key))
-            )
+            built_in = (name for key in keys for name in as_texts(attachment.get(key)))
+            snapshot.built_in_agents = frozenset(built_in)
 
 
 def _note_tools(snapshot: Snapshot, attachment: Record) -> None:
