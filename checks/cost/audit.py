@@ -63,7 +63,7 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
     # After suppression, so that neither speaks of a finding that the repository has hidden.
     report = repository.conclude(report)
     levers = rank_levers(report, observe(repository, history, counter, profile))
-    return report.model_copy(update={"headline": _headline(report), "levers": levers})
+    return report.updated(headline=_headline(report), levers=levers)
 
 
 def _with_files(report: CostReport, repository: Repository, counter: TokenCounter) -> CostReport:
@@ -73,7 +73,7 @@ def _with_files(report: CostReport, repository: Repository, counter: TokenCounte
     if repository.git_problem:
         reason = f"{repository.git_problem}, so the largest files are chosen from all files"
         gaps.append(NotMeasured(what="which files are tracked", reason=reason))
-    return report.model_copy(update={"reach": reach, "largest": largest, "not_measured": gaps})
+    return report.updated(reach=reach, largest=largest, not_measured=gaps)
 
 
 def _headline(report: CostReport) -> str:

@@ -1,4 +1,4 @@
-"""Holds the load map against what the newest session really loaded. The transcript wins."""
+"""Corrects the load map by what the newest session's transcript shows was really loaded."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,6 +28,8 @@ _WHITESPACE_CHARS = 8
 
 @dataclass(frozen=True)
 class Evidence:
+    """The load map's rows after the comparison with a transcript, and where the two differed."""
+
     items: tuple[Item, ...]
     """The load map's rows in their order, corrected, and then any file that it lacked."""
     findings: tuple[Finding, ...] = ()
@@ -42,7 +44,7 @@ class _Correction(NamedTuple):
 def weigh_evidence(
     repository: Repository, items: Sequence[Item], counter: TokenCounter
 ) -> Evidence:
-    """Without a session that started in the same directory on the same files, nothing changes."""
+    """Compares the rows with the newest session that started here on the same files, if any."""
     snapshot = latest_snapshot(repository, started_in=repository.start)
     if snapshot is None:
         return Evidence(tuple(items))
@@ -131,14 +133,14 @@ class _Comparison:
                 yield _Correction(item, self._absent(item))
             else:
                 line = lines[item.name or ""]
-                update = self._at_start(len(line), self._counter.count(line))
-                yield _Correction(item, item.model_copy(update=update))
+                observed = item.updated(**self._at_start(len(line), self._counter.count(line)))
+                yield _Correction(item, observed)
 
     def _at_start(self, chars: int, tokens: int) -> dict[str, Any]:
         return {"loads": "start", "why": self._why, "chars": chars, "tokens": tokens}
 
     def _absent(self, item: Item) -> Item:
-        return item.model_copy(update={"loads": "never", "why": self._why, "chars": 0, "tokens": 0})
+        return item.updated(loads="never", why=self._why, chars=0, tokens=0)
 
     def _location(self, item: Item) -> Path:
         if item.path.startswith("~/"):

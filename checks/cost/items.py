@@ -6,6 +6,8 @@ from checks.core.report import Model
 
 
 class Item(Model):
+    """One file or listing line, with when it loads, why, and its size."""
+
     kind: Literal["instructions", "rule", "import", "memory", "skill", "command", "agent"]
     path: str
     scope: Literal["managed", "user", "ancestor", "project", "local", "plugin"]

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from checks.clients.claude.permissions import read_denial
 from checks.core.errors import Unreadable
-from checks.core.report import NotMeasured
+from checks.core.report import NotMeasured, noting_gap
 from checks.cost.report import LargeFile
 from checks.sources.files import decode, read_head
 from checks.sources.generated import reason_by_marker, reason_by_path
@@ -26,21 +26,20 @@ _SAMPLE_BYTES = 1024 * 1024
 def find_largest(
     repository: Repository, counter: TokenCounter
 ) -> tuple[list[LargeFile], list[NotMeasured]]:
+    """The largest tracked files, and the gaps for those of them that could not be read."""
     ranked = heapq.nsmallest(ROWS, _negated_sizes(repository))
     attributed = _marked_in_gitattributes(repository, [path for _, path in ranked])
-    rows, gaps = [], []
+    is_denied, rows = read_denial(repository), []
+    gaps: list[NotMeasured] = []
     for negated, path in ranked:
-        try:
+        row = LargeFile(path=path, bytes=-negated, generated=False, reason="unreadable")
+        with noting_gap(gaps, path):
             if not repository.contains(path):
                 raise Unreadable("it leads outside the repository")
             head = read_head(repository.root / path, _SAMPLE_BYTES)
-        except Unreadable as error:
-            gaps.append(NotMeasured(what=path, reason=str(error)))
-            rows.append(LargeFile(path=path, bytes=-negated, generated=False, reason="unreadable"))
-        else:
-            rows.append(_row(path, -negated, head, path in attributed, counter))
-    is_denied, root = read_denial(repository), repository.root
-    return [r.model_copy(update={"read_denied": is_denied(root / r.path)}) for r in rows], gaps
+            row = _row(path, -negated, head, path in attributed, counter)
+        rows.append(row.updated(read_denied=is_denied(repository.root / path)))
+    return rows, gaps
 
 
 def _row(path: str, size: int, head: bytes, attributed: bool, counter: TokenCounter) -> LargeFile:

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from checks.clients.claude.search import GLOB_IGNORE_SWITCH, READ_LIMIT_TOKENS, offers_glob
 from checks.core.report import Finding
+from checks.core.rules import Confidence
 from checks.core.text import counted
 from checks.cost import rules
 from checks.cost.items import Item
@@ -20,27 +21,25 @@ AMPLE_DESCRIPTION_CHARS = 300
 """Enough to say what a skill does and when to use it."""
 
 _LISTED_KINDS = ("skill", "command", "agent")
-_ACCIDENTS = frozenset(
-    rule.id
-    for rule in (
-        rules.RULE_WITHOUT_PATHS,
-        rules.BROKEN_RULE_FRONTMATTER,
-        rules.DUPLICATE_TEXT,
-        rules.IMPORTED_ENV_FILE,
-    )
-)
+_ACCIDENTS = {
+    rules.RULE_WITHOUT_PATHS.id,
+    rules.BROKEN_RULE_FRONTMATTER.id,
+    rules.DUPLICATE_TEXT.id,
+    rules.IMPORTED_ENV_FILE.id,
+}
+"""The rules that report text which loads at start without its author meaning it to."""
 
 
 @dataclass(frozen=True)
 class _Potential:
     current: int | None
     gain: int | None
-    confidence: Literal["high", "medium", "low"]
+    confidence: Confidence
     fix: str
 
 
 def rank_levers(report: CostReport, seen: Observed) -> list[Lever]:
-    """By shape, then by what past sessions paid, then by the estimated gain."""
+    """The levers, ordered by shape, then by what past sessions paid, then by estimated gain."""
     at_start = [item for item in report.items if item.loads == "start"]
     rows: list[tuple[str, Shape, _Potential, int | None]] = [
         ("MCP schemas", "recurring", _schemas(report), seen.schemas),
@@ -70,7 +69,7 @@ def _schemas(report: CostReport) -> _Potential:
     starting = [server for server in report.servers if server.starts]
     known = [server for server in starting if server.resident_tokens is not None]
     current = sum(server.resident_tokens or 0 for server in known)
-    confidence: Literal["high", "low"] = "high" if len(known) == len(starting) else "low"
+    confidence: Confidence = "high" if len(known) == len(starting) else "low"
     if gain := sum(map(_deferrable, known)):
         dearest = max(known, key=_deferrable)
         cause = dearest.decided_by or report.mcp_decided_by
@@ -92,7 +91,7 @@ def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
     files = [item for item in at_start if item.kind not in _LISTED_KINDS]
     current = _total(files)
     resident = {item.path for item in files}
-    accidents = [found for found in report.findings if _is_resident_accident(found, resident)]
+    accidents = [f for f in report.findings if _is_resident_accident(f, resident)]
     by_accident = min(sum(finding.tokens or 0 for finding in accidents), current)
     excess = sum(max(item.tokens - AMPLE_FILE_TOKENS, 0) for item in files)
     if by_accident and by_accident >= excess:

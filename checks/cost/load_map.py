@@ -7,6 +7,7 @@ from checks.clients.claude.instructions import Instruction, load_instructions
 from checks.clients.claude.listings import Listed, fit_listing, load_agents, load_skills
 from checks.clients.claude.models import ModelProfile
 from checks.clients.claude.plugins import load_plugins
+from checks.clients.claude.settings import Problem
 from checks.clients.inventory import ContextFile, Inventory
 from checks.core.report import Finding, NotMeasured
 from checks.cost.items import Item, Section
@@ -21,6 +22,8 @@ _LOAD_ORDER = ("start", "on_demand", "never")
 
 @dataclass(frozen=True)
 class LoadMap:
+    """Every context file with when it loads, and the faults in how they load."""
+
     items: tuple[Item, ...]
     """What loads at start in the client's order, then what loads on demand, then the rest."""
     sections: tuple[Section, ...]
@@ -32,6 +35,7 @@ class LoadMap:
 def measure_load_map(
     repository: Repository, counter: TokenCounter, profile: ModelProfile
 ) -> LoadMap:
+    """Predicts from the files alone what a session in the start directory loads."""
     files = repository.derived(Inventory).files(profile)
     listed = [file for file in files if isinstance(file, Listed)]
     instructions, listing = repository.derived(load_instructions), fit_listing(repository, profile)
@@ -45,7 +49,7 @@ def measure_load_map(
         items=tuple(sorted(rows, key=lambda row: _LOAD_ORDER.index(row.loads))),
         sections=tuple(heaviest_sections(repository, counter, large)),
         findings=tuple(findings),
-        not_measured=tuple(_not_measured(repository)),
+        not_measured=tuple(problem.as_gap(repository) for problem in _problems(repository)),
     )
 
 
@@ -59,15 +63,11 @@ def _row(context: RuleContext, file: ContextFile) -> Item:
         return item
     is_usable = file.obstacle in (None, "manual", "undescribed")
     body = counter.estimate(file.content.frontmatter.body.strip()) if is_usable else 0
-    return item.model_copy(update={"name": file.name, "body_tokens": body})
+    return item.updated(name=file.name, body_tokens=body)
 
 
-def _not_measured(repository: Repository) -> Iterator[NotMeasured]:
-    for problem in (
-        *repository.derived(load_instructions).problems,
-        *repository.derived(load_skills).problems,
-        *repository.derived(load_agents).problems,
-        *repository.derived(load_plugins).problems,
-    ):
-        where = f"line {problem.line}: " if problem.line else ""
-        yield NotMeasured(what=repository.display(problem.path), reason=where + problem.cause)
+def _problems(repository: Repository) -> Iterator[Problem]:
+    yield from repository.derived(load_instructions).problems
+    yield from repository.derived(load_skills).problems
+    yield from repository.derived(load_agents).problems
+    yield from repository.derived(load_plugins).problems

@@ -35,6 +35,7 @@ class Observed:
 def observe(
     repository: Repository, history: SessionHistory, counter: TokenCounter, profile: ModelProfile
 ) -> Observed:
+    """Averages what the sessions in `history` paid for each lever."""
     if not history.sessions:
         return Observed()
 

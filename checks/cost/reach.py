@@ -30,7 +30,7 @@ class _Census:
 
 
 def measure_reach(repository: Repository, counter: TokenCounter) -> tuple[Reach, list[NotMeasured]]:
-    """From the directory the session starts in, which is where its searches start."""
+    """Counts the files below the session's directory, which is where its searches start."""
     census = _take_census(repository)
     unignored = _unignored_by_git(repository, census) or _unignored_by_walk(repository, census)
     hidden = _hidden_by_directory(census.files, unignored)
@@ -77,9 +77,8 @@ def _unignored_by_git(repository: Repository, census: _Census) -> Counter[str] |
     above = (parent / name for parent in start.parents for name in _SEARCH_ONLY_IGNORE_FILES)
     if git is None or start != repository.root or census.has_search_rules:
         return None
-    if any(census.files[f"{path}/"] for path in listing.submodules) or any(
-        map(os.path.exists, above)
-    ):
+    has_submodule = any(census.files[f"{path}/"] for path in listing.submodules)
+    if has_submodule or any(map(os.path.exists, above)):
         return None
     with suppress(GitError):
         # A search knows nothing of the index: a tracked file that a rule covers is hidden too.
@@ -90,7 +89,7 @@ def _unignored_by_git(repository: Repository, census: _Census) -> Counter[str] |
 
 
 def _unignored_by_walk(repository: Repository, census: _Census) -> Counter[str]:
-    start, found = repository.start, Counter[str]()
+    start, counts = repository.start, Counter[str]()
     skipped = len(os.path.join(start, ""))
     paths = unignored_paths(start, in_git=repository.git_root is not None, as_search=True)
     for done, path in enumerate(paths):
@@ -98,8 +97,8 @@ def _unignored_by_walk(repository: Repository, census: _Census) -> Counter[str]:
             repository.progress("Applying ignore files", done, None)
         relative = str(path)[skipped:].replace(os.sep, "/")
         if relative and f"{relative}/" not in census.files and not os.path.islink(path):
-            found[_prefix(relative)] += 1
-    return found
+            counts[_prefix(relative)] += 1
+    return counts
 
 
 def _hidden_by_directory(files: Counter[str], unignored: Counter[str]) -> Counter[str]:

@@ -12,6 +12,8 @@ NO_HISTORY: Literal["no history"] = "no history"
 
 
 class CostOptions(CountingOptions):
+    """How `cost` counts, and which of its parts it runs."""
+
     files: bool = True
     """Whether to measure search reach and the largest files, which walks the whole tree."""
     server_findings: bool = True
@@ -19,11 +21,15 @@ class CostOptions(CountingOptions):
 
 
 class HiddenDirectory(Model):
+    """A directory, and how many of its files the ignore files hide."""
+
     path: str
     files: int
 
 
 class Reach(Model):
+    """How many files a search can meet. `holds` names the count that applies today."""
+
     all: int
     unignored: int
     git_files: int
@@ -34,6 +40,8 @@ class Reach(Model):
 
 
 class LargeFile(Model):
+    """One of the largest files, and the reason to think it generated, if there is one."""
+
     path: str
     bytes: int
     tokens: int | None = None
@@ -47,6 +55,8 @@ class LargeFile(Model):
 
 
 class Lever(Model):
+    """One source of cost, and the change that would lower it. `shape` says when it is paid."""
+
     lever: str
     shape: Shape
     current: int | None
@@ -60,6 +70,8 @@ class Lever(Model):
 
 
 class CostReport(Report):
+    """The record of `cost`."""
+
     audit: str = "cost"
     resident_tokens: int
     """Without the client's own system prompt and tools."""

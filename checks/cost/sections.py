@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from contextlib import suppress
+from operator import attrgetter
 
 from checks.clients.claude.instructions import Instruction
 from checks.clients.claude.markdown import without_comments
@@ -24,19 +25,14 @@ _HEADING_CHARS = 80
 def heaviest_sections(
     repository: Repository, counter: TokenCounter, large: Iterable[Instruction]
 ) -> list[Section]:
-    found = []
+    """The few heaviest sections of each Markdown file that has several, heaviest first."""
+    heaviest, by_tokens = [], attrgetter("tokens")
     for file in large:
         if file.kind != "memory" and file.path.suffix.lower() == ".md":
-            try:
-                sections = sorted(_sections(repository, counter, file), key=_heaviest_first)
-            except Unreadable:
-                continue  # The load map has already named the file in `not_measured`.
-            found += sections[:_SECTIONS_PER_FILE] if len(sections) > 1 else []
-    return sorted(found, key=_heaviest_first)
-
-
-def _heaviest_first(section: Section) -> int:
-    return -section.tokens
+            with suppress(Unreadable):  # The load map has already named the file in `not_measured`.
+                sections = sorted(_sections(repository, counter, file), key=by_tokens, reverse=True)
+                heaviest += sections[:_SECTIONS_PER_FILE] if len(sections) > 1 else []
+    return sorted(heaviest, key=by_tokens, reverse=True)
 
 
 def _sections(
@@ -47,24 +43,19 @@ def _sections(
     titles = {heading.line: document.plain_text(heading) for heading in _dividers(document)}
     starts = sorted({1, *titles})
     path, may_quote = repository.display(file.path), repository.may_quote(file.path)
+    quotable = {at: excerpt(title, _HEADING_CHARS) for at, title in titles.items() if may_quote}
     for start, after in zip(starts, [*starts[1:], len(document.lines) + 1], strict=True):
         written = "\n".join(document.lines[start - 1 : after - 1]).rstrip()
         if text := without_comments(written).strip():
             line = start + frontmatter.body_line - 1
-            yield Section(
-                path=path,
-                line=line,
-                end_line=line + written.count("\n"),
-                heading=excerpt(titles[start], _HEADING_CHARS)
-                if may_quote and start in titles
-                else None,
-                tokens=counter.count(text),
-            )
+            heading = quotable.get(start)
+            end_line, tokens = line + written.count("\n"), counter.count(text)
+            yield Section(path=path, line=line, end_line=end_line, heading=heading, tokens=tokens)
 
 
 def _dividers(document: Document) -> list[Block]:
     """Headings level by level, going deeper only inside a part that is still too large to move."""
-    offsets = [0, *accumulate(len(line) + 1 for line in document.lines)]
+    offsets = document.line_starts
     chosen: list[Block] = []
     for level in range(1, 7):
         bounds = sorted({1, *(heading.line for heading in chosen), len(offsets)})
@@ -72,10 +63,7 @@ def _dividers(document: Document) -> list[Block]:
             if heading.level == level and not heading.containers:
                 after = bisect_right(bounds, heading.line)
                 size = offsets[bounds[after] - 1] - offsets[bounds[after - 1] - 1]
-                if (
-                    level <= 2
-                    or size > max(_LARGEST_SHARE * offsets[-1], _SMALL_CHARS)
-                    or len(bounds) <= 3
-                ):
+                is_too_large = size > max(_LARGEST_SHARE * offsets[-1], _SMALL_CHARS)
+                if level <= 2 or is_too_large or len(bounds) <= 3:
                     chosen.append(heading)
     return chosen

@@ -4,7 +4,6 @@ from checks.clients.claude import CLIENT_VERSION
 from checks.clients.claude.models import session_profile
 from checks.clients.claude.plugins import load_plugins
 from checks.clients.claude.settings import load_settings
-from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.cost.servers.lists import read_saved_lists
 from checks.cost.servers.measure import ServerCosts, measure_servers
@@ -24,7 +23,9 @@ def audit_servers(repository: Repository, options: ServersOptions) -> ServersRep
     saved = read_saved_lists(options.tools, repository.environment)
     probed = options.probe(repository) if options.probe else None
     costs = measure_servers(repository, counter, profile, saved, probed)
-    gaps = [*_unreadable_settings(repository), *costs.not_measured]
+    settings, plugins = repository.derived(load_settings), repository.derived(load_plugins)
+    gaps = [problem.as_gap(repository) for problem in (*settings.problems, *plugins.problems)]
+    gaps += costs.not_measured
     is_known = bool(costs.resident_tokens) or not costs.unknown
     report = ServersReport(
         headline=_headline(costs, has_gaps=bool(gaps)),
@@ -40,17 +41,6 @@ def audit_servers(repository: Repository, options: ServersOptions) -> ServersRep
         not_measured=gaps,
     )
     return repository.conclude(report)
-
-
-def _unreadable_settings(repository: Repository) -> list[NotMeasured]:
-    settings, plugins = repository.derived(load_settings), repository.derived(load_plugins)
-    return [
-        NotMeasured(
-            what=repository.display(problem.path),
-            reason=f"line {problem.line}: {problem.cause}" if problem.line else problem.cause,
-        )
-        for problem in (*settings.problems, *plugins.problems)
-    ]
 
 
 def _headline(costs: ServerCosts, *, has_gaps: bool) -> str:

@@ -23,14 +23,12 @@ _ONLY_RECORDED = (
 _TYPO_LIKENESS = 0.8
 
 
-def find_candidates(
-    repository: Repository, saved: Mapping[str, ToolList], probed: Probed
-) -> list[Candidate]:
-    """Raises `Refusal` for a saved list whose name looks like a typing error."""
-    return list(_Finder(repository, saved, probed).candidates())
+class CandidateFinder:
+    """Lists every server that the configuration, a saved list or the newest transcript names.
 
+    Raises `Refusal` for a saved list whose name looks like a typing error.
+    """
 
-class _Finder:
     def __init__(
         self, repository: Repository, saved: Mapping[str, ToolList], probed: Probed
     ) -> None:
@@ -56,11 +54,9 @@ class _Finder:
             yield self._allowed(Candidate(self._row(server), known, always_load))
         for name in dict.fromkeys([*self._saved, *self._recorded]):
             if name not in seen:
-                row = (
-                    Server(name=name, scope="unconfigured", state="enabled", note=_ONLY_RECORDED)
-                    if name in self._recorded
-                    else Server(name=name, scope="unconfigured", state="disabled", note=_ONLY_SAVED)
-                )
+                row = Server(name=name, scope="unconfigured", state="disabled", note=_ONLY_SAVED)
+                if name in self._recorded:
+                    row = row.updated(state="enabled", note=_ONLY_RECORDED)
                 yield self._allowed(Candidate(row, self._known(name)))
 
     def _row(self, server: ConfiguredServer) -> Server:
@@ -79,16 +75,16 @@ class _Finder:
         probed, recorded = self._probed.get(name), self._recorded.get(name)
         if isinstance(probed, ToolList):
             return from_list(name, probed, self._cap)
-        found = recorded or KnownTools()
+        known = recorded or KnownTools()
         if name in self._saved:
-            found = from_list(name, self._saved[name], self._cap)
-            if found.instructions is None and recorded and recorded.connection is None:
-                found.instructions = recorded.instructions
+            known = from_list(name, self._saved[name], self._cap)
+            if known.instructions is None and recorded and recorded.connection is None:
+                known.instructions = recorded.instructions
         if isinstance(probed, NoList):
-            found.gaps.insert(0, probed.reason)
-            if probed.awaits_sign_in and found.source == "none":
-                found.connection = "awaits sign-in"
-        return found
+            known.gaps.insert(0, probed.reason)
+            if probed.awaits_sign_in and known.source == "none":
+                known.connection = "awaits sign-in"
+        return known
 
     def _allowed(self, candidate: Candidate) -> Candidate:
         """Without the tools that a deny rule removes, name and all."""
@@ -99,7 +95,7 @@ class _Finder:
             return candidate
         note = row.note or f"deny rules remove {counted(len(tools) - len(kept), 'tool')}"
         known = replace(candidate.known, tools=kept)
-        return replace(candidate, row=row.model_copy(update={"note": note}), known=known)
+        return replace(candidate, row=row.updated(note=note), known=known)
 
 
 def _meant(name: str, configured: list[str], saved: Mapping[str, ToolList]) -> str:

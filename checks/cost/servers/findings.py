@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -35,6 +36,7 @@ _VARIABLE_FIXES = {
 
 
 def configuration_findings(repository: Repository) -> Iterator[Finding]:
+    """The faults in the files and entries that declare servers."""
     configuration = repository.derived(load_configuration)
     for problem in configuration.declarations.problems:
         message = f"None of this file's servers starts: {problem.cause}."
@@ -54,6 +56,7 @@ def configuration_findings(repository: Repository) -> Iterator[Finding]:
 
 
 def list_findings(server: Server, known: KnownTools, cap: int) -> Iterator[Finding]:
+    """The tools of a server that the client leaves out, and the texts that it cuts at `cap`."""
     finding = partial(Finding.of, path=server.path or ".", line=server.line)
     for name, cause in known.dropped:
         tool = excerpt(name, 80) or f"a tool of '{excerpt(server.name)}'"
@@ -110,13 +113,10 @@ def _unread_tables(repository: Repository) -> Iterator[tuple[Place, Any]]:
     for folder in dict.fromkeys((*projects, repository.environment.config_dir)):
         for path in (folder / name for name in _UNREAD_NAMES):
             # A file that a real one links to, or that a plugin names, is read after all.
-            if os.path.realpath(path) in read:
-                continue
-            try:
-                data, text = read_object(repository, path)
-            except Unreadable:
-                continue
-            yield Place(path, text), data.get(SERVERS_KEY)
+            if os.path.realpath(path) not in read:
+                with suppress(Unreadable):
+                    data, text = read_object(repository, path)
+                    yield Place(path, text), data.get(SERVERS_KEY)
 
 
 def _unset_variables(

@@ -7,6 +7,7 @@ from datetime import datetime
 from checks.clients.claude.servers.tools import (
     MCP_PREFIX,
     SIGN_IN_TOOLS,
+    OfferedTool,
     Owners,
     capped,
     definition,
@@ -20,22 +21,13 @@ from checks.cost.servers.lists import ToolList
 from checks.cost.servers.report import Connection, ToolSource
 
 
-@dataclass(frozen=True)
-class KnownTool:
-    name: str
-    definition: str | None
-    """None for a tool of which a session recorded only the name."""
-    always_load: bool = False
-    was_resident: bool | None = None
-    """What a session did with it, which outranks what the settings predict."""
-    is_cut: bool = False
-
-
 @dataclass
 class KnownTools:
+    """One server's tools and instructions, and where and when they were seen."""
+
     source: ToolSource = "none"
     time: datetime | None = None
-    tools: list[KnownTool] | None = None
+    tools: list[OfferedTool] | None = None
     """None where the source shows no tool and cannot show that there is none."""
     instructions: str | None = None
     """As sent. None where the source does not say."""
@@ -47,18 +39,18 @@ class KnownTools:
 
 
 def from_list(server: str, listed: ToolList, cap: int) -> KnownTools:
+    """What the client would make of a probed or saved list. It cuts texts at `cap`."""
     try:
         offered = offer(server, listed.tools, cap)
     except Unreadable as error:
         return KnownTools(gaps=[str(error)])
-    tools = [KnownTool(t.name, t.definition, t.always_load, is_cut=t.is_cut) for t in offered.tools]
-    found = KnownTools(listed.source, listed.time, tools, dropped=offered.dropped)
+    known = KnownTools(listed.source, listed.time, offered.tools, dropped=offered.dropped)
     if listed.instructions is not None:
-        found.instructions = instructions_block(server, listed.instructions, cap)
-        found.instructions_are_cut = capped(listed.instructions, cap) != listed.instructions
+        known.instructions = instructions_block(server, listed.instructions, cap)
+        known.instructions_are_cut = capped(listed.instructions, cap) != listed.instructions
     if listed.is_partial:
-        found.gaps.append("its saved list has a nextCursor, so later pages are missing")
-    return _noting_sign_in(server, found)
+        known.gaps.append("its saved list has a nextCursor, so later pages are missing")
+    return _noting_sign_in(server, known)
 
 
 def from_snapshot(snapshot: Snapshot, configured: Iterable[str], cap: int) -> dict[str, KnownTools]:
@@ -71,42 +63,42 @@ def from_snapshot(snapshot: Snapshot, configured: Iterable[str], cap: int) -> di
     named = [*snapshot.server_instructions, *connections]
     resident = (tool.server for tool in snapshot.resident_tools or () if tool.server)
     owners = Owners(dict.fromkeys([*configured, *named, *resident]))
-    tools: dict[str, list[KnownTool]] = {}
+    tools: dict[str, list[OfferedTool]] = {}
     for tool in _recorded_tools(snapshot, cap):
         tools.setdefault(owners.of(tool.name), []).append(tool)
     by_server = {}
     for server in dict.fromkeys([*tools, *named]):
-        found = KnownTools("transcript", snapshot.time, tools.get(server))
+        known = KnownTools("transcript", snapshot.time, tools.get(server))
         # The text was capped when it was recorded.
         text = snapshot.server_instructions.get(server, "")
-        found.instructions = instructions_block(server, text, cap=2 * len(text))
-        if found.tools is None:
-            found.connection = connections.get(server)
-        if snapshot.resident_tools is None and found.connection is None:
-            found.gaps.append("the session did not record resident tools")
-        elif found.tools is None and found.connection != "connecting":
-            found.tools = []
-        by_server[server] = _noting_sign_in(server, found)
+        known.instructions = instructions_block(server, text, cap=2 * len(text))
+        if known.tools is None:
+            known.connection = connections.get(server)
+        if snapshot.resident_tools is None and known.connection is None:
+            known.gaps.append("the session did not record resident tools")
+        elif known.tools is None and known.connection != "connecting":
+            known.tools = []
+        by_server[server] = _noting_sign_in(server, known)
     return by_server
 
 
-def _recorded_tools(snapshot: Snapshot, cap: int) -> list[KnownTool]:
+def _recorded_tools(snapshot: Snapshot, cap: int) -> list[OfferedTool]:
     loaded = {
         name: definition(name, capped(tool.description, cap), tool.input_schema)
         for name, tool in snapshot.loaded_tools.items()
     }
     # Under `auto` a name can be listed as deferred and be resident too, so the later ones win.
     tools = {
-        name: KnownTool(name, loaded.get(name), was_resident=name in snapshot.surfaced_names)
+        name: OfferedTool(name, loaded.get(name), was_resident=name in snapshot.surfaced_names)
         for name in sorted(snapshot.deferred_names | snapshot.surfaced_names)
     }
     for tool in snapshot.resident_tools or ():
-        tools[tool.name] = KnownTool(tool.name, tool.as_sent, was_resident=True)
+        tools[tool.name] = OfferedTool(tool.name, tool.as_sent, was_resident=True)
     return [tool for name, tool in tools.items() if name.startswith(MCP_PREFIX)]
 
 
-def _noting_sign_in(server: str, found: KnownTools) -> KnownTools:
-    names = {tool.name.removeprefix(tool_prefix(server)) for tool in found.tools or ()}
+def _noting_sign_in(server: str, known: KnownTools) -> KnownTools:
+    names = {tool.name.removeprefix(tool_prefix(server)) for tool in known.tools or ()}
     if "authenticate" in names and names <= SIGN_IN_TOOLS:
-        found.connection = "awaits sign-in"
-    return found
+        known.connection = "awaits sign-in"
+    return known

@@ -21,6 +21,8 @@ _WIRE_NAMES = {"input_schema": "inputSchema", "meta": "_meta", "next_cursor": "n
 
 @dataclass(frozen=True)
 class ToolList:
+    """A server's answer to `tools/list`, with its instructions if they are known."""
+
     source: Literal["probe", "file"]
     time: datetime
     tools: Sequence[Any] = field(repr=False)

@@ -10,7 +10,7 @@ from checks.clients.claude.servers.tools import text_cap
 from checks.clients.claude.settings import load_settings
 from checks.core.report import Finding, NotMeasured
 from checks.core.text import excerpt
-from checks.cost.servers.candidates import find_candidates
+from checks.cost.servers.candidates import CandidateFinder
 from checks.cost.servers.findings import configuration_findings, list_findings
 from checks.cost.servers.lists import Probed, ToolList
 from checks.cost.servers.pricing import Candidate, priced
@@ -28,6 +28,8 @@ _CONNECTION_GAPS: dict[Connection, str] = {
 
 @dataclass(frozen=True)
 class ServerCosts:
+    """The rows of all the servers, with the mode in which they were priced."""
+
     servers: list[Server]
     """The dearest first, then those of unknown cost, then those that do not start."""
     mode: Mode
@@ -51,11 +53,11 @@ def measure_servers(
     repository: Repository,
     counter: TokenCounter,
     profile: ModelProfile,
-    saved: Mapping[str, ToolList] | None = None,
+    saved: Mapping[str, ToolList],
     probed: Probed | None = None,
 ) -> ServerCosts:
-    """Starts nothing. Raises `Refusal` for a saved list whose name looks like a typing error."""
-    candidates = find_candidates(repository, saved or {}, probed or {})
+    """Prices every server without starting one. Raises `Refusal` for a mistyped list's name."""
+    candidates = list(CandidateFinder(repository, saved, probed or {}).candidates())
     decision = _decision(repository, profile, candidates)
     cap = text_cap(repository.derived(load_settings))
     findings = list(configuration_findings(repository))

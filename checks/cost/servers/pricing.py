@@ -5,14 +5,15 @@ from datetime import UTC
 from typing import Any
 
 from checks.clients.claude.servers.deferral import Mode, stays_resident
-from checks.cost.servers.known_tools import KnownTool, KnownTools
+from checks.clients.claude.servers.tools import OfferedTool
+from checks.cost.servers.known_tools import KnownTools
 from checks.cost.servers.report import Server, ServerTool
 from checks.sources.tokens import TokenCounter
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A server before the mode is known, which can depend on all of them together."""
+    """A server that is not yet priced, because the mode can depend on all servers together."""
 
     row: Server
     known: KnownTools
@@ -23,13 +24,14 @@ class Candidate:
         tools = (self.known.tools or []) if self.row.starts else []
         return sum(len(t.definition or "") for t in tools if not self.is_resident(t, "deferred"))
 
-    def is_resident(self, tool: KnownTool, mode: Mode) -> bool:
+    def is_resident(self, tool: OfferedTool, mode: Mode) -> bool:
         if tool.was_resident is not None:
             return tool.was_resident
         return mode == "resident" or stays_resident(self.always_load, tool.always_load)
 
 
 def priced(candidate: Candidate, mode: Mode, counter: TokenCounter) -> Server:
+    """The server's row, with its token figures in this mode."""
     known = candidate.known
     fields: dict[str, Any] = {
         "source": known.source,
@@ -47,11 +49,11 @@ def priced(candidate: Candidate, mode: Mode, counter: TokenCounter) -> Server:
             fields["note"] = candidate.row.note or "any server instructions are not counted"
     else:
         fields |= {"resident_tokens": 0, "resident_tool_count": 0, "tools": []}
-    return candidate.row.model_copy(update=fields)
+    return candidate.row.updated(**fields)
 
 
 def _figures(
-    candidate: Candidate, tools: list[KnownTool], mode: Mode, counter: TokenCounter
+    candidate: Candidate, tools: list[OfferedTool], mode: Mode, counter: TokenCounter
 ) -> dict[str, Any]:
     text = candidate.known.instructions
     instructions = counter.count(text or "")

@@ -13,6 +13,7 @@ from checks.sources.tokens import Vocabulary
 
 
 def recorded_mode(repository: Repository) -> Mode | None:
+    """Whether the newest session deferred its tools, or None if it does not show."""
     snapshot = latest_snapshot(repository)
     if snapshot is None or not snapshot.resident_tools:
         return "deferred" if snapshot and snapshot.deferred_names else None
@@ -38,10 +39,9 @@ def with_calls(
 
     def count(server: Server) -> int | None:
         # No call says nothing about a server that no session was offered.
-        was_offered = (
-            offers_are_unknown or ("server", server_label(server.name)) in history.offered_in
-        )
-        is_known = server.name in calls or was_offered or server.source == "transcript"
+        was_offered = ("server", server_label(server.name)) in history.offered_in
+        is_recorded = server.name in calls or server.source == "transcript"
+        is_known = is_recorded or was_offered or offers_are_unknown
         return calls[server.name] if is_known and server.starts else None
 
-    return [s.model_copy(update={"calls": count(s)}) for s in servers], len(history.sessions)
+    return [s.updated(calls=count(s)) for s in servers], len(history.sessions)

@@ -23,7 +23,7 @@ class CountingOptions(Model):
 
 
 class ServersOptions(CountingOptions):
-    """Its fields can also be given by position."""
+    """The options of `mcp`. Its fields can also be given by position."""
 
     probe: Callable[..., Any] | None = None
     """Lists the tools of a repository's servers. It runs once the options have proved valid."""
@@ -40,6 +40,8 @@ class ServersOptions(CountingOptions):
 
 
 class ServerTool(Model):
+    """What one tool of a server costs."""
+
     name: str
     """The client's: `mcp__<server>__<tool>`."""
     resident: bool
@@ -49,6 +51,8 @@ class ServerTool(Model):
 
 
 class Server(Model):
+    """One MCP server: where it is declared, whether it starts, and what it costs."""
+
     name: str
     scope: Literal["managed", "local", "project", "user", "plugin", "unconfigured"]
     state: Literal["enabled", "pending approval", "disabled", "shadowed", "invalid"]
@@ -75,11 +79,13 @@ class Server(Model):
 
     @property
     def starts(self) -> bool:
-        """One that awaits approval counts: it starts once approved, and in `claude -p` anyway."""
+        """Whether it starts. One that awaits approval counts, since `claude -p` starts it."""
         return self.state in ("enabled", "pending approval")
 
 
 class ServersReport(Report):
+    """The record of `mcp`."""
+
     audit: str = "mcp"
     mode: Literal["deferred", "resident"]
     decided_by: str
