@@ -1,23 +1,23 @@
-"""The five list sections. Each earns a base for having entries, and a pool that they share."""
+"""The five list sections. Each earns a base for having entries, and a bonus for their quality."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from checks.core.text import counted
-from checks.score.points import Part, Tally
+from checks.score.points import Part, Points
 from checks.score.wording import DIRECTIVES, VERBS, Keywords, is_long
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pool:
-    """A section whose entries are judged by their wording."""
+class WordedList:
+    """How a list section is scored whose entries are judged by their wording."""
 
     name: str
     base: int
-    size: int
+    bonus: int
     divisor: int
-    """The good entries that fill the pool."""
+    """How many good entries earn the whole bonus."""
     field: str
     keywords: Keywords | None = None
     factor: float
@@ -28,7 +28,7 @@ class Pool:
     wanted: str
 
     def flaw(self, entry: Part) -> str | None:
-        """Why the entry does not count in full."""
+        """Why an entry does not count in full, or None if it does."""
         text = entry[self.field].text
         if not is_long(text):
             return "has fewer than three words"
@@ -37,8 +37,8 @@ class Pool:
         return None
 
     def points(self, entries: Sequence[Part]) -> int:
-        """What the entries earn above the base. There is no floor."""
-        share = self.size / max(len(entries), self.divisor)
+        """The bonus that the entries earn above the base. It can be negative."""
+        share = self.bonus / max(len(entries), self.divisor)
         # One addition at a time, in this order: `sum` compensates for rounding and ktext does not.
         total = 0.0
         for entry in entries:
@@ -47,7 +47,7 @@ class Pool:
             for extra in self.extras(entry):
                 running += extra
             total = total + running if self.adds_entries_whole else running
-        return min(_rounded(total), self.size)
+        return min(_rounded(total), self.bonus)
 
 
 def is_unmitigated(entry: Part) -> bool:
@@ -58,11 +58,11 @@ def _if_present(points: float, *parts: Part) -> float:
     return points if any(part.text for part in parts) else 0.0
 
 
-POOLS = (
-    Pool(
+WORDED_LISTS = (
+    WordedList(
         name="constraints",
         base=8,
-        size=12,
+        bonus=12,
         divisor=3,
         field="content",
         keywords=DIRECTIVES,
@@ -70,10 +70,10 @@ POOLS = (
         extras=lambda entry: [_if_present(0.5, entry["why"])],
         wanted="saying what must or must never happen, and why",
     ),
-    Pool(
+    WordedList(
         name="decisions",
         base=5,
-        size=10,
+        bonus=10,
         divisor=3,
         field="rationale",
         factor=0.4,
@@ -81,10 +81,10 @@ POOLS = (
         adds_entries_whole=True,
         wanted="with a rationale, a status and a date",
     ),
-    Pool(
+    WordedList(
         name="conventions",
         base=5,
-        size=10,
+        bonus=10,
         divisor=3,
         field="rule",
         keywords=VERBS,
@@ -92,10 +92,10 @@ POOLS = (
         extras=lambda entry: [_if_present(0.5, entry["why"], entry["reference"])],
         wanted="saying what to use, run or write, and why",
     ),
-    Pool(
+    WordedList(
         name="risks",
         base=4,
-        size=6,
+        bonus=6,
         divisor=2,
         field="content",
         factor=0.3,
@@ -104,60 +104,62 @@ POOLS = (
     ),
 )
 
-_DEPENDENCIES_BASE = _DEPENDENCIES_POOL = 5
+_DEPENDENCIES_BASE = _DEPENDENCIES_BONUS = 5
 _DEPENDENCIES_TO_FILL = 3
 
 
-def score_pool(pool: Pool, document: Part) -> Tally:
-    tally, section = Tally(pool.name, pool.base + pool.size), document[pool.name]
+def score_list(worded: WordedList, document: Part) -> Points:
+    """Scores one of the `WORDED_LISTS`."""
+    points, section = Points(worded.name, worded.base + worded.bonus), document[worded.name]
     entries = section.items
     if not entries:
-        tally.miss(section, f"add {pool.divisor} entries {pool.wanted}")
-        return tally
+        points.miss(section, f"add {worded.divisor} entries {worded.wanted}")
+        return points
     for entry in entries:
-        text = entry[pool.field]
-        if flaw := pool.flaw(entry):
-            tally.fix(entry, f"the {pool.field} {text.quoted} {flaw}")
+        text = entry[worded.field]
+        if flaw := worded.flaw(entry):
+            points.fix(entry, f"the {worded.field} {text.quoted} {flaw}")
         if is_unmitigated(entry):
-            tally.fix(entry, f"add a mitigation for the high risk {text.quoted}")
-    good = sum(not pool.flaw(entry) for entry in entries)
-    with_extras = sum(max(pool.extras(entry)) > 0 for entry in entries)
-    tally.earn(pool.base, f"for having {_entries(len(entries))}")
-    tally.earn(pool.points(entries), f"for {good:,} well worded and {with_extras:,} with extras")
-    tally.steps = _steps(pool, entries, len(entries) - good)
-    return tally
+            points.fix(entry, f"add a mitigation for the high risk {text.quoted}")
+    good = sum(not worded.flaw(entry) for entry in entries)
+    with_extras = sum(max(worded.extras(entry)) > 0 for entry in entries)
+    points.earn(worded.base, f"for having {_entries(len(entries))}")
+    points.earn(worded.points(entries), f"for {good:,} well worded and {with_extras:,} with extras")
+    points.steps = _steps(worded, entries, len(entries) - good)
+    return points
 
 
-def score_dependencies(document: Part) -> Tally:
+def score_dependencies(document: Part) -> Points:
+    """Scores the dependencies, which earn their bonus by having a url and a why."""
     section = document["dependencies"]
-    tally = Tally(section.target, _DEPENDENCIES_BASE + _DEPENDENCIES_POOL)
+    points = Points(section.target, _DEPENDENCIES_BASE + _DEPENDENCIES_BONUS)
     entries, wanted = section.items, "with a name, a url and a why"
     if not entries:
-        tally.miss(section, f"add {_DEPENDENCIES_TO_FILL} entries {wanted}")
-        return tally
+        points.miss(section, f"add {_DEPENDENCIES_TO_FILL} entries {wanted}")
+        return points
     for entry in entries:
         if not entry["why"].text:
-            tally.fix(entry, f"say why the project needs {entry['name'].quoted}")
+            points.fix(entry, f"say why the project needs {entry['name'].quoted}")
     urls, reasons = (sum(bool(entry[key].text) for entry in entries) for key in ("url", "why"))
-    points = min(_rounded(len(entries) + (urls + reasons) / 2), _DEPENDENCIES_POOL)
-    tally.earn(_DEPENDENCIES_BASE, f"for having {_entries(len(entries))}")
-    tally.earn(points, f"for the entries, {urls:,} with a url and {reasons:,} with a why")
+    bonus = min(_rounded(len(entries) + (urls + reasons) / 2), _DEPENDENCIES_BONUS)
+    points.earn(_DEPENDENCIES_BASE, f"for having {_entries(len(entries))}")
+    points.earn(bonus, f"for the entries, {urls:,} with a url and {reasons:,} with a why")
     if (lacking := _DEPENDENCIES_TO_FILL - len(entries)) > 0:
-        tally.steps.append(f"add {_entries(lacking, 'more ')} {wanted}")
-    for key, present in (("url", urls), ("why", reasons)):
-        if present < len(entries):
-            tally.steps.append(f"give {_entries(len(entries) - present)} a {key}")
-    return tally
+        points.steps.append(f"add {_entries(lacking, 'more ')} {wanted}")
+    for key, given in (("url", urls), ("why", reasons)):
+        if given < len(entries):
+            points.steps.append(f"give {_entries(len(entries) - given)} a {key}")
+    return points
 
 
-def _steps(pool: Pool, entries: Sequence[Part], weak: int) -> list[str]:
+def _steps(worded: WordedList, entries: Sequence[Part], weak: int) -> list[str]:
     steps = []
-    if (lacking := pool.divisor - len(entries)) > 0:
-        steps.append(f"add {_entries(lacking, 'more ')} {pool.wanted}")
+    if (lacking := worded.divisor - len(entries)) > 0:
+        steps.append(f"add {_entries(lacking, 'more ')} {worded.wanted}")
     if weak:
-        step = f"reword the {pool.field} of {_entries(weak)} to three or more words"
-        if pool.keywords:
-            step += f" with a {pool.keywords.name} such as {pool.keywords.examples}"
+        step = f"reword the {worded.field} of {_entries(weak)} to three or more words"
+        if worded.keywords:
+            step += f" with a {worded.keywords.name} such as {worded.keywords.examples}"
         steps.append(step)
     if unmitigated := sum(map(is_unmitigated, entries)):
         steps.append(f"add a mitigation to {counted(unmitigated, 'high risk')}")

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from checks.core.report import Finding
+from checks.core.rules import Rule
 from checks.core.text import excerpt
 from checks.score.report import NextStep, Section, Status
+from checks.score.rules import INCOMPLETE
 from checks.sources.yaml import Node
 
 _QUOTED_CHARS = 60
@@ -39,22 +42,31 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Fix:
-    target: str
-    line: int | None
-    advice: str
+class Remark:
+    """A fix or a warning about one part of the document, with the rule that reports it."""
+
+    rule: Rule
+    part: Part
+    message: str
+
+    def as_finding(self, file: str) -> Finding:
+        line, target = self.part.line, self.part.target
+        return Finding.of(self.rule, file, line, f"{target}: {self.message}.", target=target)
 
     def __str__(self) -> str:
-        return f"{self.target}: {self.advice}" + (f" (line {self.line})" if self.line else "")
+        where = f" (line {self.part.line})" if self.part.line else ""
+        return f"{self.part.target}: {self.message}{where}"
 
 
 @dataclass
-class Tally:
+class Points:
+    """The points of one section as they are added up, with the reasons and the fixes."""
+
     name: str
     maximum: int
     score: int = 0
     details: list[str] = field(default_factory=list)
-    fixes: list[Fix] = field(default_factory=list)
+    fixes: list[Remark] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
     """What would gain the remaining points. Unlike the fixes, these cover every loss."""
 
@@ -63,10 +75,10 @@ class Tally:
         self.details.append(f"{points:+} {reason}")
 
     def fix(self, part: Part, advice: str) -> None:
-        self.fixes.append(Fix(part.target, part.line, advice))
+        self.fixes.append(Remark(INCOMPLETE, part, advice))
 
     def miss(self, part: Part, advice: str) -> None:
-        """A loss whose fix is also its next step."""
+        """Notes lost points, with advice that is both a fix and a next step."""
         self.fix(part, advice)
         self.steps.append(advice)
 

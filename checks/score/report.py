@@ -14,6 +14,8 @@ Status = Literal["pass", "warn", "fail"]
 
 
 class ScoreOptions(Model):
+    """The score to reach, and where to look for the file."""
+
     # The spelling with one dash is ktext's, so that its users' scripts keep working.
     threshold: Annotated[
         int,
@@ -29,6 +31,8 @@ class ScoreOptions(Model):
 
 
 class Section(Model):
+    """The score of one section, with the reason for each point."""
+
     name: str
     score: int
     max: int
@@ -38,12 +42,16 @@ class Section(Model):
 
 
 class NextStep(Model):
+    """What would gain a section's remaining points."""
+
     section: str
     points_available: int
     advice: str
 
 
 class Violation(Model):
+    """One way in which the file departs from the schema."""
+
     path: str
     """Dotted, as in `decisions.0.date`. Empty for the document itself."""
     line: int
@@ -51,6 +59,8 @@ class Violation(Model):
 
 
 class ScoreReport(Report):
+    """The record of `score`. An invalid file has errors and no score."""
+
     audit: str = "score"
     file: str
     valid: bool

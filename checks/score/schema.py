@@ -24,7 +24,6 @@ PROJECT_TYPES = (
 PROJECT_STATUSES = ("active", "deprecated", "experimental", "archived")
 DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", re.ASCII)
 
-_DECISION_STATUSES = ("proposed", "accepted", "rejected", "superseded", "deprecated")
 _KIND_NAMES = {"integer": "a number", "float": "a number", "null": "empty", "timestamp": "a date"}
 
 
@@ -63,6 +62,9 @@ def _texts(*names: str) -> dict[str, _Shape]:
     return dict.fromkeys(names, _Text())
 
 
+_SEVERITY = _Text(("high", "medium", "low"))
+_DECISION_STATUS = _Text(("proposed", "accepted", "rejected", "superseded", "deprecated"))
+_DECISION_EXTRAS = {"date": _Text(is_date=True), "status": _DECISION_STATUS, "reference": _Text()}
 _DOCUMENT = _Record(
     required={
         "ktext": _Text((VERSION,)),
@@ -73,23 +75,9 @@ _DOCUMENT = _Record(
     },
     optional={
         "constraints": _List(_Record(_texts("content"), _texts("scope", "why"))),
-        "decisions": _List(
-            _Record(
-                _texts("title", "rationale"),
-                {
-                    "date": _Text(is_date=True),
-                    "status": _Text(_DECISION_STATUSES),
-                    "reference": _Text(),
-                },
-            )
-        ),
+        "decisions": _List(_Record(_texts("title", "rationale"), _DECISION_EXTRAS)),
         "conventions": _List(_Record(_texts("rule"), _texts("scope", "why", "reference"))),
-        "risks": _List(
-            _Record(
-                {"content": _Text(), "severity": _Text(("high", "medium", "low"))},
-                _texts("mitigation"),
-            )
-        ),
+        "risks": _List(_Record({"content": _Text(), "severity": _SEVERITY}, _texts("mitigation"))),
         "dependencies": _List(_Record(_texts("name", "url"), _texts("why"))),
         "working": _Record(
             required={},
@@ -127,7 +115,7 @@ class _Place:
 
 
 def violations(root: Node) -> list[Violation]:
-    """All of them, by line."""
+    """Every way in which a document departs from the schema, in the order of its lines."""
     if root.kind == "null":
         return [_Place("", 1).violation("is empty. It needs at least 'ktext' and 'identity'.")]
     found = _check(root, _DOCUMENT, _Place("", root.line))

@@ -10,21 +10,20 @@ from checks.score.points import Part
 from checks.score.report import NextStep, ScoreReport, Violation
 from checks.score.schema import foreign_keys, violations
 from checks.score.sections import score_sections
-from checks.score.warnings import caveats
+from checks.score.warnings import find_warnings
 from checks.sources.yaml import Node, PastLimit, parse_yaml
 
 
 def judge(file: str, text: str, threshold: int) -> ScoreReport:
-    """Raises `Refusal` past the limits of YAML, where the file's validity is unknown."""
+    """Validates and scores a text. Raises `Refusal` past the limits of the YAML reader."""
     try:
         root = parse_yaml(text)
     except PastLimit as error:
         raise Refusal(f"{file} cannot be scored: {error}.") from error
     except Unreadable as error:
         message = f"{error.cause[:1].upper()}{error.cause[1:]}."
-        return _invalid(
-            file, [Violation(path="", line=error.line or 1, message=message)], threshold
-        )
+        violation = Violation(path="", line=error.line or 1, message=message)
+        return _invalid(file, [violation], threshold)
     if keys := foreign_keys(root):
         return _foreign(file, root, keys, threshold)
     if errors := violations(root):
@@ -60,31 +59,22 @@ def _foreign(file: str, root: Node, keys: Sequence[str], threshold: int) -> Scor
         "The file looks like another tool's format: it has no 'ktext' key, and has "
         f"{excerpt(', '.join(map(repr, keys)))}. Only ktext's format can be scored."
     )
-    return ScoreReport(
+    errors = [Violation(path="", line=root.line, message=message), *violations(root)]
+    return _invalid(file, errors, threshold).updated(
         headline=f"{file} is in another tool's format, so it has no score.",
-        file=file,
-        valid=False,
-        threshold=threshold,
-        errors=[Violation(path="", line=root.line, message=message), *violations(root)],
         findings=[Finding.of(rules.FOREIGN, file, root.line, message)],
     )
 
 
 def _scored(file: str, document: Part, threshold: int) -> ScoreReport:
-    tallies, warnings = score_sections(document), caveats(document)
-    score = sum(tally.score for tally in tallies)
+    sections, warnings = score_sections(document), find_warnings(document)
+    score = sum(section.score for section in sections)
     passes = threshold == 0 or score >= threshold
-    steps = [tally.as_next_step() for tally in tallies if tally.score < tally.maximum]
+    steps = [section.as_next_step() for section in sections if section.score < section.maximum]
     steps.sort(key=lambda step: -step.points_available)
-    fixes = [fix for tally in tallies for fix in tally.fixes]
+    fixes = [fix for section in sections for fix in section.fixes]
     findings = [] if passes else [_low_score(file, score, threshold, steps[0])]
-    for caveat in warnings:
-        part = caveat.part
-        message = f"{part.target}: {caveat.message}."
-        findings.append(Finding.of(caveat.rule, file, part.line, message, target=part.target))
-    for fix in fixes:
-        message = f"{fix.target}: {fix.advice}."
-        findings.append(Finding.of(rules.INCOMPLETE, file, fix.line, message, target=fix.target))
+    findings += [remark.as_finding(file) for remark in (*warnings, *fixes)]
     verdict = "which meets" if passes else "below"
     noted = f", with {counted(len(warnings), 'warning')}" if warnings else ""
     return ScoreReport(
@@ -94,10 +84,10 @@ def _scored(file: str, document: Part, threshold: int) -> ScoreReport:
         score=score,
         threshold=threshold,
         passes=passes,
-        sections=[tally.as_section() for tally in tallies],
+        sections=[section.as_section() for section in sections],
         next_steps=steps,
         fixes=[str(fix) for fix in fixes],
-        warnings=[str(caveat) for caveat in warnings],
+        warnings=[str(warning) for warning in warnings],
         findings=findings,
     )
 

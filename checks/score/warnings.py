@@ -1,15 +1,13 @@
-"""Says where the score flatters a file, or wrongs it. Nothing here changes a point."""
+"""Warns where the score is higher or lower than a file deserves. Nothing here changes a point."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
 
-from checks.core.rules import Rule
 from checks.core.text import counted, excerpt
 from checks.score import rules
-from checks.score.list_sections import POOLS, Pool
-from checks.score.points import Part
+from checks.score.list_sections import WORDED_LISTS, WordedList
+from checks.score.points import Part, Remark
 from checks.score.schema import DATE
 from checks.score.sections import command_text
 from checks.score.wording import VERBS, Keywords, is_description, is_long
@@ -40,24 +38,15 @@ _ARTICLES = (" the ", " a ", " an ", " each ", " every ", " one ", " our ", " it
 _NON_ASCII_LETTER = re.compile(r"[^\W\x00-\x7f]")
 
 
-@dataclass(frozen=True)
-class Caveat:
-    rule: Rule
-    part: Part
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.part.target}: {self.message} (line {self.part.line})"
-
-
-def caveats(document: Part) -> list[Caveat]:
-    found = [*_hollow_values(document), *_duplicates(document)]
-    found += [*_impossible_dates(document), *_cut_values(document)]
-    for pool in POOLS:
-        if entries := document[pool.name].items:
-            found += _arithmetic(pool, document[pool.name])
-            found += _wording(pool, entries)
-    return [*found, *_working(document["working"])]
+def find_warnings(document: Part) -> list[Remark]:
+    """All the warnings about a valid document."""
+    warnings = [*_hollow_values(document), *_duplicates(document)]
+    warnings += [*_impossible_dates(document), *_cut_values(document)]
+    for worded in WORDED_LISTS:
+        if entries := document[worded.name].items:
+            warnings += _arithmetic(worded, document[worded.name])
+            warnings += _wording(worded, entries)
+    return [*warnings, *_working(document["working"])]
 
 
 def _at(document: Part, address: str) -> Part:
@@ -74,16 +63,17 @@ def _scored_values(document: Part) -> Iterator[Part]:
     yield from _at(document, "working.notes").items
 
 
-def _hollow_values(document: Part) -> Iterator[Caveat]:
+def _hollow_values(document: Part) -> Iterator[Remark]:
     by_kind: dict[str, list[Part]] = {}
     for part in sorted(_scored_values(document), key=lambda part: part.line or 0):
         if kind := _hollowness(part):
             by_kind.setdefault(kind, []).append(part)
     for kind, parts in by_kind.items():
-        yield Caveat(rules.HOLLOW_POINTS, parts[0], f"{kind} earns points{_also(parts)}")
+        yield Remark(rules.HOLLOW_POINTS, parts[0], f"{kind} earns points{_also(parts)}")
 
 
 def _hollowness(part: Part) -> str | None:
+    """What makes a value empty of meaning although it earns points, or None."""
     text = part.text.strip().lower()
     if not text:
         # An empty field earns nothing, but an empty entry of a list still counts as one.
@@ -105,7 +95,7 @@ def _is_filler(text: str) -> bool:
     return text.isascii() and (is_padded or not re.search(r"\w\w", text))
 
 
-def _duplicates(document: Part) -> Iterator[Caveat]:
+def _duplicates(document: Part) -> Iterator[Remark]:
     for address, (naming, _) in _LISTS.items():
         first: dict[tuple[str, ...], Part] = {}
         repeats = []
@@ -118,26 +108,26 @@ def _duplicates(document: Part) -> Iterator[Caveat]:
             entry, original = repeats[0]
             also = _also([repeat for repeat, _ in repeats])
             message = f"a duplicate of {original.target} counts as an entry of its own{also}"
-            yield Caveat(rules.HOLLOW_POINTS, entry, message)
+            yield Remark(rules.HOLLOW_POINTS, entry, message)
 
 
-def _impossible_dates(document: Part) -> Iterator[Caveat]:
+def _impossible_dates(document: Part) -> Iterator[Remark]:
     for decision in document["decisions"].items:
-        if found := DATE.fullmatch(decision["date"].text):
+        if match := DATE.fullmatch(decision["date"].text):
             try:
-                date(*(int(field or 1) for field in found.groups()))
+                date(*(int(field or 1) for field in match.groups()))
             except ValueError:
-                message = f"{found[0]} is on no calendar, though the schema accepts it"
-                yield Caveat(rules.IMPOSSIBLE_DATE, decision["date"], message)
+                message = f"{match[0]} is on no calendar, though the schema accepts it"
+                yield Remark(rules.IMPOSSIBLE_DATE, decision["date"], message)
 
 
-def _cut_values(part: Part) -> Iterator[Caveat]:
+def _cut_values(part: Part) -> Iterator[Remark]:
     if part.node is None:
         return
     if re.match(r"#[^\s#]", part.node.comment):
         lost = excerpt(part.node.comment, 60)
         message = f'"{lost}" is read as a comment, so the value ends before it; quote the value'
-        yield Caveat(rules.CUT_VALUE, part, message)
+        yield Remark(rules.CUT_VALUE, part, message)
     for key, value in part.node.entries:
         name = excerpt(f"{part.target}.{key.text}".removeprefix("."))
         yield from _cut_values(Part(name, value, key.line))
@@ -145,53 +135,55 @@ def _cut_values(part: Part) -> Iterator[Caveat]:
         yield from _cut_values(item)
 
 
-def _arithmetic(pool: Pool, section: Part) -> Iterator[Caveat]:
+def _arithmetic(worded: WordedList, section: Part) -> Iterator[Remark]:
     entries = section.items
-    points = pool.points(entries)
-    weak = [entry for entry in entries if pool.flaw(entry)]
-    if points == pool.size and len(weak) * 2 > len(entries):
+    points = worded.points(entries)
+    weak = [entry for entry in entries if worded.flaw(entry)]
+    if points == worded.bonus and len(weak) * 2 > len(entries):
         message = f"extras fill the pool, though {len(weak):,} of {len(entries):,} entries are weak"
-        yield Caveat(rules.HOLLOW_POINTS, section, message)
+        yield Remark(rules.HOLLOW_POINTS, section, message)
     if points < 0:
         cost = counted(-points, "point")
         message = f"high risks without a mitigation outweigh the entries, and cost {cost}"
-        yield Caveat(rules.QUIRK, section, message)
-    ranked = sorted(entries, key=lambda entry: (bool(pool.flaw(entry)), pool.extras(entry)))
-    if any(pool.points(order) != points for order in (entries[::-1], ranked, ranked[::-1])):
+        yield Remark(rules.QUIRK, section, message)
+    ranked = sorted(entries, key=lambda entry: (bool(worded.flaw(entry)), worded.extras(entry)))
+    if any(worded.points(order) != points for order in (entries[::-1], ranked, ranked[::-1])):
         message = "the sum lies on a half, so reordering the entries can shift one point"
-        yield Caveat(rules.QUIRK, section, message)
+        yield Remark(rules.QUIRK, section, message)
 
 
-def _wording(pool: Pool, entries: Sequence[Part]) -> Iterator[Caveat]:
+def _wording(worded: WordedList, entries: Sequence[Part]) -> Iterator[Remark]:
     foreign = []
     for entry in entries:
-        part = entry[pool.field]
-        is_weak = pool.flaw(entry) is not None
-        if pool.keywords and is_long(part.text):
+        part = entry[worded.field]
+        is_weak = worded.flaw(entry) is not None
+        if worded.keywords and is_long(part.text):
             explain = _near_miss if is_weak else _lucky_hit
-            if message := explain(part.text.lower(), pool.keywords):
-                yield Caveat(rules.QUIRK, part, message)
+            if message := explain(part.text.lower(), worded.keywords):
+                yield Remark(rules.QUIRK, part, message)
                 continue
         if is_weak and _NON_ASCII_LETTER.search(part.text):
             foreign.append(part)
     if foreign:
         message = "keywords are English, and text without spaces is one word, so this may be sound"
-        yield Caveat(rules.QUIRK, foreign[0], message + _also(foreign))
+        yield Remark(rules.QUIRK, foreign[0], message + _also(foreign))
 
 
 def _near_miss(text: str, keywords: Keywords) -> str | None:
+    """Why a text that seems to hold a keyword does not match one, or None."""
     if keywords.occur_in(text.replace("’", "'")):
         return 'a curly apostrophe keeps "don\'t" from matching'
     if keywords.occur_in(" ".join(text.split())):
         return '"do not" matches only with a single space'
     for word in keywords.words:
         stem = f"{word[:-1]}(?:es|ed|ing)" if word.endswith("e") else f"{word}+(?:e?s|ed|ing)"
-        if found := re.search(rf"\b{stem}\b", text):
-            return f'"{found[0]}" does not match, because only the form "{word}" does'
+        if match := re.search(rf"\b{stem}\b", text):
+            return f'"{match[0]}" does not match, because only the form "{word}" does'
     return None
 
 
 def _lucky_hit(text: str, keywords: Keywords) -> str | None:
+    """Why a text matches a keyword that it does not mean, or None."""
     hits = list(keywords.pattern.finditer(text))
     spaced = f" {text}"
     if keywords is VERBS and all(spaced.endswith(_ARTICLES, 0, hit.start() + 1) for hit in hits):
@@ -199,20 +191,20 @@ def _lucky_hit(text: str, keywords: Keywords) -> str | None:
     return None
 
 
-def _working(working: Part) -> Iterator[Caveat]:
+def _working(working: Part) -> Iterator[Remark]:
     text = command_text(working)
-    if (found := _ENDS_IN_TEST.search(text)) and "test" not in _ENDS_IN_TEST.sub("", text):
-        yield Caveat(rules.QUIRK, working["commands"], f'"{found[0]}" counts as a test command')
+    if (match := _ENDS_IN_TEST.search(text)) and "test" not in _ENDS_IN_TEST.sub("", text):
+        yield Remark(rules.QUIRK, working["commands"], f'"{match[0]}" counts as a test command')
     descriptions = [path["description"] for path in working["structure"].items]
     if not any(is_description(part.text) for part in descriptions):
         for part in descriptions:
             if re.match(r"[Tt]odo(?:\w| \w)", part.text):
                 message = f"{part.quoted} starts with TODO, so it counts as a placeholder"
-                yield Caveat(rules.QUIRK, part, message)
+                yield Remark(rules.QUIRK, part, message)
 
 
 def _also(parts: Sequence[Part]) -> str:
-    """Names the parts after the first, which the caveat itself points at."""
+    """Names the parts after the first, which the warning itself points at."""
     named = ", ".join(part.target for part in parts[1 : _NAMED_AT_MOST + 1])
     rest = len(parts) - 1 - _NAMED_AT_MOST
     return (f"; also at {named}" if named else "") + (f" and {rest:,} more" if rest > 0 else "")

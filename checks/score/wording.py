@@ -9,6 +9,8 @@ _WORD = re.compile(r"[^ \t\n]+")
 
 @dataclass(frozen=True)
 class Keywords:
+    """Words of which an entry needs one to count in full. `name` and `examples` go in advice."""
+
     name: str
     examples: str
     words: tuple[str, ...]
@@ -42,8 +44,10 @@ VERBS = Keywords(
 
 
 def is_long(text: str) -> bool:
+    """Whether a text has at least three words."""
     return len(_WORD.findall(text)) >= 3
 
 
 def is_description(text: str) -> bool:
+    """Whether a text is neither empty nor a TODO."""
     return bool(text) and not text.upper().startswith("TODO")
