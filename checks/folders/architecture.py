@@ -49,7 +49,7 @@ class UnreadableRecord(Refusal):
 
 
 def measure_record(repository: Repository, base: str) -> Architecture | None:
-    """None without a record. Raises `UnreadableRecord`."""
+    """Measures ARCHITECTURE.md, or returns None without one. Raises `UnreadableRecord`."""
     path = f"{base}/ARCHITECTURE.md"
     if not os.path.exists(repository.root / path):
         return None
@@ -64,10 +64,11 @@ def measure_record(repository: Repository, base: str) -> Architecture | None:
         return record
     allowances = Allowances(frame=frame, per_decision=each)
     ceiling = frame + each * len(decisions)
-    return record.model_copy(update={"allowances": allowances, "ceiling": ceiling})
+    return record.updated(allowances=allowances, ceiling=ceiling)
 
 
 def ceiling_findings(record: Architecture) -> Iterator[Finding]:
+    """The finding for a record that is longer than it allows itself, if it is."""
     if record.allowances and (over := record.excess):
         yield Finding.of(
             rules.RECORD_OVER_CEILING,
@@ -124,11 +125,8 @@ def _quantified(text: str, start: int, end: int, code: Sequence[Span]) -> slice 
     borders = [start, *(found.start() for found in _SENTENCE_BREAK.finditer(text, start, end)), end]
     for span in code:
         at = bisect_left(borders, span.end)
-        if (
-            at == len(borders)
-            or borders[at - 1] > span.start
-            or not _NAMES_A_PATH.search(span.text)
-        ):
+        is_in_one_sentence = at < len(borders) and borders[at - 1] <= span.start
+        if not (is_in_one_sentence and _NAMES_A_PATH.search(span.text)):
             continue
         near = max(borders[at - 1], span.start - _SIX_WORDS_AT_MOST_CHARS)
         follows = _QUANTIFIER_BEFORE.search(text, near, span.start)

@@ -59,7 +59,7 @@ def audit_folders(
     report = _citations_report(repository, config, scope, options)
     if options.mode == "citations-only":
         gaps = [BEYOND_CITATIONS, *report.not_measured]
-        return repository.conclude(report.model_copy(update={"not_measured": gaps}))
+        return repository.conclude(report.updated(not_measured=gaps))
     return repository.conclude(_full_report(repository, config.base, scope, options, report))
 
 
@@ -70,9 +70,8 @@ def _citations_report(
     out_of_scope = f"out of scope, as no folder resolved under {config.base}/"
     if names:
         citations, gaps = scan_citations(repository, config, names)
-        verdict = (
-            f"{len(citations.unresolved):,} of {counted(citations.total, 'citation')} unresolved"
-        )
+        total = counted(citations.total, "citation")
+        verdict = f"{len(citations.unresolved):,} of {total} unresolved"
     elif options.mode == "citations-only":
         raise Refusal(f"Citations are {out_of_scope}. Run the whole audit instead.")
     else:
@@ -128,14 +127,12 @@ def _headline(cited: CitationsReport, content: Content, record: Architecture | N
         parts.append(f"the record {counted(record.excess, 'line')} over its ceiling")
     if content.missing_sections:
         parts.append(f"sections missing in {counted(len(content.missing_sections), 'place')}")
-    drifted = sum(len(drift.unlisted) + len(drift.missing) for drift in content.index_drift)
-    if drifted:
+    if drifted := sum(len(drift.unlisted) + len(drift.missing) for drift in content.index_drift):
         parts.append(counted(drifted, "index fault"))
     advisories = sum(finding.rule not in _STRUCTURAL for finding in content.findings)
     return ", ".join([*parts, counted(advisories, "advisory", "advisories")]) + "."
 
 
 def _raised(findings: Sequence[Finding]) -> list[Finding]:
-    """The structural rules gate only from P1 up, so that raising them is all that it takes."""
-    raised = {"severity": "P1"}
-    return [f.model_copy(update=raised) if f.rule in _STRUCTURAL else f for f in findings]
+    """Raises the structural findings to P1, which is all that it takes to make them gate."""
+    return [f.updated(severity="P1") if f.rule in _STRUCTURAL else f for f in findings]

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -10,7 +11,7 @@ from checks.core.config import BASELINE_FILE
 from checks.core.config.folders import FoldersConfig
 from checks.core.errors import Unreadable
 from checks.core.globs import Globs
-from checks.core.report import Finding, NotMeasured
+from checks.core.report import Finding, NotMeasured, noting_gap
 from checks.core.text import excerpt
 from checks.folders import rules
 from checks.folders.markers import excuse_on
@@ -36,32 +37,29 @@ _ELSEWHERE = re.compile(r"://|(?:~|\$HOME|\$\{HOME\})/")
 def scan_citations(
     repository: Repository, config: FoldersConfig, names: Sequence[str]
 ) -> tuple[Citations, list[NotMeasured]]:
-    """`names` are the folders that resolved under the base."""
+    """Finds the citations of the folders in `names`, and the files that could not be read."""
     pattern = _citation_pattern(config.base, names)
     excluded = Globs(config.exclude)
     files = [f for f in repository.listing.files if not (_EXAMPLES.search(f) or excluded.match(f))]
     is_there = cache(lambda cited: exists(repository, cited))
-    total, unresolved, gaps = 0, [], []
+    total, unresolved = 0, []
+    gaps: list[NotMeasured] = []
     for done, file in enumerate(files):
         repository.progress("Checking citations", done, len(files))
-        try:
-            found = list(_cited_in(repository, file, f"{config.base}/", pattern))
-        except Unreadable as error:
-            gaps.append(NotMeasured(what=file, reason=str(error)))
-            continue
-        total += len(found)
-        unresolved += [citation for citation, paths in found if not any(map(is_there, paths))]
+        with noting_gap(gaps, file):
+            cited = list(_cited_in(repository, file, f"{config.base}/", pattern))
+            total += len(cited)
+            unresolved += [citation for citation, paths in cited if not any(map(is_there, paths))]
     return Citations(scanned=len(files) - len(gaps), total=total, unresolved=unresolved), gaps
 
 
 def citation_findings(citations: Citations, folders: Sequence[Folder]) -> Iterator[Finding]:
-    successors: dict[str, list[str]] = {}
+    """A finding for each unresolved citation, with a fix if one entry has its name."""
+    successors = defaultdict(list)
     for folder in folders:
-        successors.setdefault(f"{posixpath.basename(folder.path)}.md".lower(), []).append(
-            folder.index
-        )
+        successors[f"{posixpath.basename(folder.path)}.md".lower()].append(folder.index)
         for name in folder.entries:
-            successors.setdefault(name.lower(), []).append(f"{folder.path}/{name}")
+            successors[name.lower()].append(f"{folder.path}/{name}")
     for citation in citations.unresolved:
         namesakes = successors.get(posixpath.basename(citation.path).lower(), [])
         yield Finding.of(
@@ -113,20 +111,20 @@ def _cited_in(
         if base not in line or number in fenced:
             continue
         excuse = excuse_on(line)
-        for found in pattern.finditer(line):
-            backwards = line[max(found.start() - _LONGEST_PATH, 0) : found.start()][::-1]
+        for match in pattern.finditer(line):
+            backwards = line[max(match.start() - _LONGEST_PATH, 0) : match.start()][::-1]
             lead = _read_back(_PATH_BEFORE, backwards)
-            if excuse and (excuse.everything or excuse.paths & {found[0], lead + found[0]}):
+            if excuse and (excuse.everything or excuse.paths & {match[0], lead + match[0]}):
                 continue
             if _ELSEWHERE.search(_read_back(_WORD_BEFORE, backwards)):
                 continue
-            paths = [found[0]]
+            paths = [match[0]]
             if lead:
-                longer = lead.lstrip("/@") + found[0]
+                longer = lead.lstrip("/@") + match[0]
                 paths += [longer, posixpath.join(posixpath.dirname(file), longer)]
-            yield Citation(file=file, line=number, path=found[0]), paths
+            yield Citation(file=file, line=number, path=match[0]), paths
 
 
 def _read_back(pattern: re.Pattern[str], backwards: str) -> str:
-    found = pattern.match(backwards)
-    return found[0][::-1] if found else ""
+    match = pattern.match(backwards)
+    return match[0][::-1] if match else ""

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from checks.core.errors import Unreadable
-from checks.core.report import Finding, NotMeasured
+from checks.core.report import Finding, NotMeasured, noting_gap
 from checks.folders import rules
 from checks.folders.entries import entry_findings, measure_entry, missing_sections, section_finding
 from checks.folders.indexes import absent_fields, check_index
@@ -24,6 +23,8 @@ _NO_VOCABULARY = NotMeasured(
 
 @dataclass
 class Content:
+    """What the indexes and entries of all the audited folders show."""
+
     vocabulary: Vocabulary | None = None
     entries: list[Entry] = field(default_factory=list)
     missing_sections: list[MissingSections] = field(default_factory=list)
@@ -33,6 +34,7 @@ class Content:
 
 
 def measure_content(repository: Repository, base: str, scope: Scope) -> Content:
+    """Checks the index and measures the entries of each folder in scope."""
     content = Content()
     content.vocabulary = find_vocabulary(repository, base, content.gaps)
     if content.vocabulary is None and any(folder.is_governed for folder in scope.folders):
@@ -47,9 +49,8 @@ def measure_content(repository: Repository, base: str, scope: Scope) -> Content:
         _add_entries(repository, folder, content, total)
     for path in scope.unindexed:
         message = f"Holds Markdown but no {INDEX}, so its files are neither listed nor audited."
-        content.findings.append(
-            Finding.of(rules.UNINDEXED_FOLDER, path, None, message, target=INDEX)
-        )
+        finding = Finding.of(rules.UNINDEXED_FOLDER, path, None, message, target=INDEX)
+        content.findings.append(finding)
     return content
 
 
@@ -68,11 +69,9 @@ def _add_entries(repository: Repository, folder: Folder, content: Content, total
 
 
 def _read(repository: Repository, path: str, content: Content) -> Document | None:
-    try:
+    with noting_gap(content.gaps, path):
         return quotable_document(repository, path)
-    except Unreadable as error:
-        content.gaps.append(NotMeasured(what=path, reason=str(error)))
-        return None
+    return None
 
 
 def _children(folders: Sequence[Folder]) -> dict[str, list[Folder]]:

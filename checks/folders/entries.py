@@ -1,4 +1,4 @@
-"""Measures one entry, and says what the measures amount to."""
+"""Measures one entry of a context folder, and turns the measures into findings."""
 
 import posixpath
 import re
@@ -39,6 +39,7 @@ _HISTORY = {"date": "The date", "change": "The change number", "release": "The r
 def measure_entry(
     folder: Folder, name: str, document: Document, vocabulary: Vocabulary | None
 ) -> Entry:
+    """Measures the entry `name`. Sections and history count only in a governed folder."""
     governed = folder.is_governed
     titles = {text for _, _, text in headings(document)} if governed else set()
     has_siblings = governed and folder.is_split
@@ -56,7 +57,7 @@ def measure_entry(
 
 
 def missing_sections(folder: Folder, entries: Sequence[Entry]) -> Iterator[MissingSections]:
-    """`entries` are those of the folder that could be read."""
+    """The required headings that the readable entries lack. A split folder counts as one."""
     written = [entry for entry in entries if entry.governed and not entry.stub]
     supplied: Mapping[str, Sequence[str]] = {entry.rel: entry.sections for entry in written}
     if folder.is_split and written:
@@ -69,6 +70,7 @@ def missing_sections(folder: Folder, entries: Sequence[Entry]) -> Iterator[Missi
 
 
 def section_finding(folder: Folder, lack: MissingSections) -> Finding:
+    """The finding for an entry, or a split folder, that lacks required headings."""
     owner = "No entry of this folder has" if folder.is_split else "The entry lacks"
     names = (" or " if folder.is_split else " and ").join(lack.missing)
     message = f"{owner} the heading{'s' * (len(lack.missing) > 1)} {names}."
@@ -76,7 +78,10 @@ def section_finding(folder: Folder, lack: MissingSections) -> Finding:
 
 
 def long_entries(entries: Sequence[Entry]) -> list[LongEntry]:
-    """Longest first. Of the three usual causes, only history can be read off the text."""
+    """The entries over the limit, longest first, each with its three possible causes.
+
+    Only one of them, history, can be read off the text.
+    """
     unanswered = (Cause(question="domain"), Cause(question="reproduced"))
     return [
         LongEntry(rel=entry.rel, lines=entry.lines, causes=[*unanswered, _history(entry)])
@@ -86,6 +91,7 @@ def long_entries(entries: Sequence[Entry]) -> list[LongEntry]:
 
 
 def entry_findings(entry: Entry) -> Iterator[Finding]:
+    """The advisory findings that an entry's measures call for."""
     path = entry.rel
     if entry.lines > LONG_ENTRY_LINES:
         message = f"Fills {entry.lines:,} lines at {RENDER_WIDTH} columns, over {LONG_ENTRY_LINES}."
@@ -95,14 +101,10 @@ def entry_findings(entry: Entry) -> Iterator[Finding]:
     for table in entry.catalog_tables:
         message = f"A table of {table.rows:,} rows catalogues names, and would do better as a list."
         yield Finding.of(rules.CATALOG_TABLE, path, table.line, message, target="table")
-    for reference in entry.bare_references:
-        message = (
-            f"Names {excerpt(reference.name)} without its path, so no citation check covers it."
-        )
-        fix = f"Write {posixpath.dirname(path)}/{reference.name}."
-        yield Finding.of(
-            rules.BARE_REFERENCE, path, reference.line, message, target=reference.name, fix=fix
-        )
+    for bare in entry.bare_references:
+        message = f"Names {excerpt(bare.name)} without its path, so no citation check covers it."
+        fix = f"Write {posixpath.dirname(path)}/{bare.name}."
+        yield Finding.of(rules.BARE_REFERENCE, path, bare.line, message, target=bare.name, fix=fix)
     for marker in entry.provenance:
         text = excerpt(marker.text)
         message = f"{_HISTORY[marker.kind]} {text} may tell history, and not what holds now."

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from checks.core.errors import did_you_mean
 from checks.core.report import Finding
+from checks.core.rules import Rule
 from checks.core.text import excerpt
 from checks.folders import rules
 from checks.folders.reading import body_lines, exists
@@ -34,35 +35,35 @@ class _Row:
 def check_index(
     repository: Repository, folder: Folder, index: Document, children: Sequence[Folder]
 ) -> tuple[IndexDrift, list[Finding]]:
-    """`children` are the split folders that have no index between them and this one."""
+    """Compares an index with its folder. `children` are the split folders that it should list."""
     rows = list(_rows(repository, folder, index))
     listed = {row.path for row in rows}
     unlisted = [name for name in folder.entries if f"{folder.path}/{name}" not in listed]
     dead = [row for row in rows if not exists(repository, row.path)]
     findings = absent_fields(folder.index, index, ("title", "subtitle"))
+
+    def report(rule: Rule, line: int | None, message: str, target: str) -> None:
+        findings.append(Finding.of(rule, folder.index, line, message, target=target))
+
     for name in unlisted:
-        message = f"No row links to the entry {excerpt(name)}."
-        findings.append(Finding.of(rules.UNLISTED_ENTRY, folder.index, None, message, target=name))
+        report(rules.UNLISTED_ENTRY, None, f"No row links to the entry {excerpt(name)}.", name)
     for row in dead:
         target = excerpt(row.target)
         message = f"The row links to {target}, which does not exist."
         message += did_you_mean(target, unlisted[:100], cutoff=0.75)
-        findings.append(
-            Finding.of(rules.DEAD_INDEX_ROW, folder.index, row.line, message, target=target)
-        )
+        report(rules.DEAD_INDEX_ROW, row.line, message, target)
     reached = listed | {posixpath.dirname(path) for path in listed}
     for child in children:
         if child.path not in reached:
             target = f"{child.path.removeprefix(f'{folder.path}/')}/{INDEX}"
             message = f"No row links to the split folder {excerpt(target)}."
-            findings.append(
-                Finding.of(rules.UNLISTED_FOLDER, folder.index, None, message, target=target)
-            )
+            report(rules.UNLISTED_FOLDER, None, message, target)
     drift = IndexDrift(rel=folder.path, unlisted=unlisted, missing=[row.target for row in dead])
     return drift, findings
 
 
 def absent_fields(path: str, document: Document, fields: Sequence[str]) -> list[Finding]:
+    """The finding for a document whose frontmatter lacks any of these fields, if it does."""
     absent = [name for name in fields if not _has_field(document.frontmatter or "", name)]
     if not absent:
         return []

@@ -13,6 +13,8 @@ _MARKER = re.compile(
 
 @dataclass(frozen=True)
 class Excuse:
+    """The citations that a line's markers excuse: all of them, or only some paths."""
+
     everything: bool
     paths: frozenset[str]
 

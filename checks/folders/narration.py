@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from checks.core.config.folders import DEFAULT_BASE
-from checks.core.errors import Unreadable
-from checks.core.report import NotMeasured
+from checks.core.report import NotMeasured, noting_gap
 from checks.folders.reading import body_lines
 from checks.folders.report import Narration, Vocabulary
 from checks.sources.markdown import Document
@@ -23,22 +22,19 @@ _FORM_OF_BE = re.compile(r"\b(?:is|are|be|been|being|was|were)\s++", re.IGNORECA
 def find_vocabulary(
     repository: Repository, base: str, gaps: list[NotMeasured]
 ) -> Vocabulary | None:
-    """From the first rule file that has both lists. Those it cannot read are added to `gaps`."""
+    """The words of the first rule file that has both lists. Unreadable files go in `gaps`."""
     for path in _rule_files(repository, base):
-        try:
-            if PRONOUNS_HEADING not in repository.text(path):
-                continue
-            document = quotable_document(repository, path)
-        except Unreadable as error:
-            gaps.append(NotMeasured(what=path, reason=str(error)))
-            continue
-        pronouns, verbs = (_terms(document, title) for title in (PRONOUNS_HEADING, VERBS_HEADING))
-        if pronouns and verbs:
-            return Vocabulary(source=path, pronouns=pronouns, verbs=verbs)
+        with noting_gap(gaps, path):
+            if PRONOUNS_HEADING in repository.text(path):
+                document = quotable_document(repository, path)
+                pronouns = _terms(document, PRONOUNS_HEADING)
+                if pronouns and (verbs := _terms(document, VERBS_HEADING)):
+                    return Vocabulary(source=path, pronouns=pronouns, verbs=verbs)
     return None
 
 
 def find_narration(document: Document, vocabulary: Vocabulary) -> Iterator[Narration]:
+    """The bullets that open with one of the pronouns, and use one of the verbs actively."""
     prose: list[str] = []
     for number, column in _following_bullets(document):
         text = document.lines[number - 1][column:]
@@ -49,9 +45,8 @@ def find_narration(document: Document, vocabulary: Vocabulary) -> Iterator[Narra
         text = prose[number - 1][column:]
         passive = {found.end() for found in _FORM_OF_BE.finditer(text)}
         for verb in vocabulary.verbs:
-            if any(
-                hit.start() not in passive for hit in _whole(verb, re.IGNORECASE).finditer(text)
-            ):
+            uses = _whole(verb, re.IGNORECASE).finditer(text)
+            if any(use.start() not in passive for use in uses):
                 yield Narration(line=number, pronoun=pronoun, verb=verb)
                 break
 

@@ -23,6 +23,7 @@ _RUN_ON = re.compile(r"\bruns?\s++(?:on|at|in)\s++", re.ASCII | re.IGNORECASE)
 
 
 def find_provenance(document: Document) -> Iterator[Provenance]:
+    """Each such marker outside fences, but for the dates of measurements."""
     for number, line in body_lines(document):
         if not _DIGIT.search(line):
             continue

@@ -1,13 +1,12 @@
 """The options and the records of `folders`. Their keys are aitk's, and so in camel case."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import Field
 
 from checks.core.options import Option
-from checks.core.report import Model, NotMeasured, Report
+from checks.core.report import CamelModel, Model, NotMeasured, Report, omitted_if_none
 
 Mode = Literal["default", "gate", "citations-only"]
 
@@ -27,6 +26,8 @@ MODE = Option(
 
 
 class FoldersOptions(Model):
+    """Which folders to audit, and how strictly."""
+
     folders: Annotated[
         Sequence[str] | None,
         Option(
@@ -38,56 +39,64 @@ class FoldersOptions(Model):
     mode: Annotated[Mode, MODE] = "default"
 
 
-class _Row(Model):
-    model_config = ConfigDict(alias_generator=to_camel)
+class FolderRow(CamelModel):
+    """One audited folder."""
 
-
-def _omitted_if_none() -> Any:
-    return Field(default=None, exclude_if=lambda value: value is None)
-
-
-class FolderRow(_Row):
     path: str
     base: str
     entries: int
     governs_content: bool
 
 
-class Citation(_Row):
+class Citation(CamelModel):
+    """A path to a context entry, and the line that names it."""
+
     file: str
     line: int
     path: str
 
 
-class Citations(_Row):
+class Citations(CamelModel):
+    """How many files were scanned and citations found, and those that lead nowhere."""
+
     scanned: int = 0
     total: int = 0
     unresolved: Sequence[Citation] = ()
 
 
-class CatalogTable(_Row):
+class CatalogTable(CamelModel):
+    """A long table whose first column is mostly names or links."""
+
     line: int
     rows: int
 
 
-class Provenance(_Row):
+class Provenance(CamelModel):
+    """A date, change number or release number, which may tell history."""
+
     line: int
     kind: Literal["date", "change", "release"]
     text: str
 
 
-class Narration(_Row):
+class Narration(CamelModel):
+    """A bullet that may retell the one above it."""
+
     line: int
     pronoun: str
     verb: str
 
 
-class BareReference(_Row):
+class BareReference(CamelModel):
+    """A sibling entry that is named without its path."""
+
     line: int
     name: str
 
 
-class Entry(_Row):
+class Entry(CamelModel):
+    """The measures of one Markdown file in a context folder. `rel` is its path from the root."""
+
     rel: str
     lines: int
     """As rendered, not as in the source."""
@@ -100,48 +109,62 @@ class Entry(_Row):
     bare_references: Sequence[BareReference]
 
 
-class Cause(_Row):
+class Cause(CamelModel):
+    """One possible cause of an entry's length, and whether it applies."""
+
     question: Literal["domain", "reproduced", "history"]
     state: Literal["yes", "no", "unanswered"] = "unanswered"
-    markers: int | None = _omitted_if_none()
+    markers: int | None = omitted_if_none()
 
 
-class LongEntry(_Row):
+class LongEntry(CamelModel):
+    """An entry over the limit of rendered lines."""
+
     rel: str
     lines: int
     causes: Sequence[Cause]
 
 
-class MissingSections(_Row):
+class MissingSections(CamelModel):
+    """The required headings that an entry or a split folder lacks."""
+
     rel: str
     missing: Sequence[str]
 
 
-class IndexDrift(_Row):
+class IndexDrift(CamelModel):
+    """The entries that a folder's index does not list, and the rows that lead nowhere."""
+
     rel: str
     unlisted: Sequence[str]
     missing: Sequence[str]
 
 
-class Allowances(_Row):
+class Allowances(CamelModel):
+    """The lines that the architecture record allows its frame and each decision."""
+
     frame: int
     per_decision: int
 
 
-class Decision(_Row):
+class Decision(CamelModel):
+    """One decision of the architecture record, with the kind of claim that it makes."""
+
     heading: str
     line: int
     claim: Literal["countable", "invariant", "neither"]
     figures: Sequence[str]
-    quantified: str | None = _omitted_if_none()
+    quantified: str | None = omitted_if_none()
     checks: Sequence[str]
 
 
-class Architecture(_Row):
+class Architecture(CamelModel):
+    """The measures of ARCHITECTURE.md."""
+
     rel: str
     lines: int
-    allowances: Allowances | None = _omitted_if_none()
-    ceiling: int | None = _omitted_if_none()
+    allowances: Allowances | None = omitted_if_none()
+    ceiling: int | None = omitted_if_none()
     decisions: Sequence[Decision]
 
     @property
@@ -159,13 +182,17 @@ class Architecture(_Row):
         return [decision for decision in self.testable if decision.checks]
 
 
-class Vocabulary(_Row):
+class Vocabulary(CamelModel):
+    """The words that mark narration, and the rule file that lists them."""
+
     source: str
     pronouns: Sequence[str]
     verbs: Sequence[str]
 
 
-class Checkpoints(_Row):
+class Checkpoints(CamelModel):
+    """The limits and names that the audit applied."""
+
     lines: int
     render_width: int
     provenance_folder: str
@@ -173,11 +200,13 @@ class Checkpoints(_Row):
 
 
 class AllCheckpoints(Checkpoints):
+    """The checkpoints of a whole audit, which also looks for narration."""
+
     narration: Vocabulary | None
 
 
 class CitationsReport(Report):
-    """What `citations-only` gives. The keys that it cannot fill are absent, and not null."""
+    """The record of `citations-only`. The keys that it cannot fill are absent, and not null."""
 
     audit: str = "folders"
     folders: Sequence[FolderRow]
@@ -192,12 +221,16 @@ class CitationsReport(Report):
 
 
 class FoldersReport(CitationsReport):
+    """The record of a whole audit."""
+
     length: Sequence[LongEntry]
     architecture: Architecture | None
     checkpoints: AllCheckpoints
 
 
 class Template(Model):
+    """The outcome for one set of seed files."""
+
     root: str
     outcome: Literal["passed", "failed", "refused"]
     entries: int | None = None
@@ -205,11 +238,15 @@ class Template(Model):
 
 
 class TemplatesReport(Report):
+    """The record of the template gate."""
+
     audit: str = "folders"
     templates: Sequence[Template]
 
 
 class StrippedFile(Report):
+    """A file without its stub line, as a template would install it."""
+
     audit: str = "folders"
     file: str
     text: str

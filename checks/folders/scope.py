@@ -22,6 +22,8 @@ _PRUNED = ("node_modules", ".git")
 
 @dataclass(frozen=True)
 class Folder:
+    """A directory with an index. It is split if it lies below another such directory."""
+
     name: str
     """The name that was sought. A split folder has its ancestor's."""
     base: str
@@ -36,11 +38,14 @@ class Folder:
 
     @property
     def is_governed(self) -> bool:
+        """Whether its entries must have the required sections and tell no history."""
         return self.name == GOVERNED_NAME
 
 
 @dataclass
 class Scope:
+    """The folders to audit, and the names and directories that gave none."""
+
     folders: list[Folder] = field(default_factory=list)
     unresolved: list[str] = field(default_factory=list)
     unindexed: list[str] = field(default_factory=list)
@@ -53,7 +58,7 @@ def has_index(directory: Path) -> bool:
 
 
 def resolve_scope(repository: Repository, base: str, asked: Sequence[str] | None) -> Scope:
-    """Raises `Refusal` for a bad list, and when no folder resolves."""
+    """Finds the named or the default folders. Raises `Refusal` for a bad list, or for none."""
     names = DEFAULT_NAMES if asked is None else parse_names(asked)
     bases = (base,) if asked is None else (base, ROOT_BASE)
     scope = Scope()

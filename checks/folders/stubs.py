@@ -15,6 +15,7 @@ _BOM = "\ufeff"
 
 
 def is_stub(document: Document) -> bool:
+    """Whether a document's frontmatter has the line `stub: true`."""
     return any(map(_STUB_LINE.fullmatch, (document.frontmatter or "").split("\n")))
 
 
@@ -22,9 +23,8 @@ def strip_stub(repository: Repository) -> StrippedFile:
     """The file that `repository.path` names, without its stub line. Raises `Refusal`."""
     data, file = _installed_bytes(repository), repository.display(repository.path)
     text = with_lf(decoded(data).text)
-    return repository.conclude(
-        StrippedFile(headline=f"{file} as installed.", file=file, text=text, data=data)
-    )
+    report = StrippedFile(headline=f"{file} as installed.", file=file, text=text, data=data)
+    return repository.conclude(report)
 
 
 def _installed_bytes(repository: Repository) -> bytes:

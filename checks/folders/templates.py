@@ -36,17 +36,14 @@ def audit_templates(repository: Repository, folders: Sequence[str] | None) -> Te
         reason = f"skipped, as no {_ROOTS} holds {base}/"
         gap = NotMeasured(what="templates", reason=reason)
         headline = f"The template gate was {reason}."
-        return repository.conclude(
-            TemplatesReport(headline=headline, templates=[], not_measured=[gap])
-        )
+        skipped = TemplatesReport(headline=headline, templates=[], not_measured=[gap])
+        return repository.conclude(skipped)
     templates, findings, gaps, suppressed = [], [], [], 0
     for root in roots:
         template, report = _audit(repository, root, options)
         if report is not None:
             findings += [_rerooted(finding, root) for finding in report.findings]
-            gaps += [
-                NotMeasured(what=f"{root}: {g.what}", reason=g.reason) for g in report.not_measured
-            ]
+            gaps += [gap.updated(what=f"{root}: {gap.what}") for gap in report.not_measured]
             suppressed += report.suppressed
         templates.append(template)
         findings += [*_outcome_findings(template), *_shipped_markers(repository, root)]
@@ -56,21 +53,18 @@ def audit_templates(repository: Repository, folders: Sequence[str] | None) -> Te
         findings.append(
             Finding.of(rules.UNMEASURED_TEMPLATE, "tooling", None, message, target="all")
         )
-    report_of_all = repository.conclude(
-        TemplatesReport(
-            templates=templates, findings=findings, not_measured=gaps, suppressed=suppressed
-        )
+    whole = TemplatesReport(
+        templates=templates, findings=findings, not_measured=gaps, suppressed=suppressed
     )
-    return _with_verdicts(report_of_all, entries)
+    return _with_verdicts(repository.conclude(whole), entries)
 
 
 def _audit(
     repository: Repository, root: str, options: FoldersOptions
 ) -> tuple[Template, CitationsReport | None]:
     try:
-        seeds = Repository(
-            repository.root / root, repository.environment, repository.progress, as_root=True
-        )
+        path = repository.root / root
+        seeds = Repository(path, repository.environment, repository.progress, as_root=True)
         report = audit_folders(seeds, options, repository.config.folders)
     except UnreadableRecord as error:
         return Template(root=root, outcome="failed", reason=str(error)), None
@@ -84,9 +78,7 @@ def _audit(
 
 
 def _rerooted(finding: Finding, root: str) -> Finding:
-    return finding.model_copy(
-        update={"path": f"{root}/{finding.path}", "fingerprint": "", "fault": ""}
-    )
+    return finding.updated(path=f"{root}/{finding.path}", fingerprint="", fault="")
 
 
 def _outcome_findings(template: Template) -> Iterator[Finding]:
@@ -115,7 +107,7 @@ def _with_verdicts(report: TemplatesReport, entries: int) -> TemplatesReport:
     """Decided after suppression, so that no template fails on a finding that is hidden."""
     gating = [finding.path for finding in report.findings if finding.gates]
     templates = [
-        template.model_copy(update={"outcome": "failed"})
+        template.updated(outcome="failed")
         if any(path.startswith(f"{template.root}/") for path in gating)
         else template
         for template in report.templates
@@ -125,4 +117,4 @@ def _with_verdicts(report: TemplatesReport, entries: int) -> TemplatesReport:
         f"{counted(len(templates), 'template')} with {counted(entries, 'entry', 'entries')}: "
         f"{failed:,} failed, {refused:,} refused."
     )
-    return report.model_copy(update={"headline": headline, "templates": templates})
+    return report.updated(headline=headline, templates=templates)

@@ -25,7 +25,7 @@ def _markdown_in_overview(plan: Plan) -> Part:
         raise NotApplicable("None of its standards bans a term.")
     report = MARKDOWN.run(plan.repository, MARKDOWN.options())
     findings = [_within_scope(finding, banning) for finding in report.findings]
-    return Part(report.model_copy(update={"findings": findings}))
+    return Part(report.updated(findings=findings))
 
 
 def _within_scope(finding: "BanFinding", standards: list["Standard"]) -> "BanFinding":
@@ -34,7 +34,7 @@ def _within_scope(finding: "BanFinding", standards: list["Standard"]) -> "BanFin
     if not finding.term or any(ban.term == finding.term for s in governing for ban in s.bans):
         return finding
     message = f"{finding.message}, in a file outside the scope of {finding.standard}"
-    return finding.model_copy(update={"severity": "P3", "message": message})
+    return finding.updated(severity="P3", message=message)
 
 
 def _own_standards(plan: Plan) -> list["Standard"]:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from checks.core.errors import Refusal, Unreadable
-from checks.core.report import NotMeasured
+from checks.core.errors import Refusal
+from checks.core.report import NotMeasured, noting_gap
 from checks.core.text import counted
 from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
@@ -42,11 +42,10 @@ def audit_standards(repository: Repository, options: StandardsOptions) -> Standa
     else:
         report = repository.conclude(StandardsReport(baseline=baseline, skipped=changes.skipped))
         headline, verdict = _headline_without_files(report), NO_CHANGES
-    outcome: dict[str, object] = {"headline": headline, "verdict": verdict}
     if baseline.reason:
         gap = NotMeasured(what="committed changes", reason=baseline.reason)
-        outcome |= {"warning": BASELINE_WARNING, "not_measured": [gap, *report.not_measured]}
-    return report.model_copy(update=outcome)
+        report = report.updated(warning=BASELINE_WARNING, not_measured=[gap, *report.not_measured])
+    return report.updated(headline=headline, verdict=verdict)
 
 
 def _checked(repository: Repository, changes: ChangedFiles) -> StandardsReport:
@@ -63,13 +62,10 @@ def _checked(repository: Repository, changes: ChangedFiles) -> StandardsReport:
     for done, (path, governing) in enumerate(mapped.items()):
         repository.progress("Checking standards", done, len(mapped))
         bans = tuple(ban for standard in governing for ban in standard.bans)
-        try:
+        with noting_gap(gaps, path):
             findings += scan(path, quotable_document(repository, path), bans)
-        except Unreadable as error:
-            gaps.append(NotMeasured(what=path, reason=str(error)))
-            continue
-        findings += [_unreadable(standard, path) for standard in governing if standard.problem]
-        files.append(AuditedFile(path=path, standards=[s.filename for s in governing]))
+            findings += [_unreadable(standard, path) for standard in governing if standard.problem]
+            files.append(AuditedFile(path=path, standards=[s.filename for s in governing]))
     uses = Counter(filename for file in files for filename in file.standards)
     applied = [s for s in standards if s.filename in uses and s.document is not None]
     sets = as_sets(ban for standard in applied for ban in standard.bans)
@@ -116,35 +112,26 @@ def _faults_of_standards(standards: list[Standard]) -> Iterator[BanFinding]:
             if statement
             else "it has no `## Scope` statement"
         )
-        yield BanFinding.of(
-            rules.UNSCOPED_STANDARD,
-            standard.path,
-            statement.line if statement else 1,
-            f"applies to no file: {cause}",
-            target=standard.filename,
-            standard=standard.filename,
-        )
+        line, message = statement.line if statement else 1, f"applies to no file: {cause}"
+        yield BanFinding.of(rules.UNSCOPED_STANDARD, standard.path, line, message, **_of(standard))
 
 
 def _unreadable(standard: Standard, path: str) -> BanFinding:
-    return BanFinding.of(
-        rules.UNREADABLE_STANDARD,
-        path,
-        None,
-        f"the standard cannot be read: {standard.problem}",
-        target=standard.filename,
-        evidence=standard.path,
-        standard=standard.filename,
-    )
+    rule, message = rules.UNREADABLE_STANDARD, f"the standard cannot be read: {standard.problem}"
+    return BanFinding.of(rule, path, None, message, evidence=standard.path, **_of(standard))
+
+
+def _of(standard: Standard) -> dict[str, str]:
+    """The fields of a finding that is about a standard itself."""
+    return {"target": standard.filename, "standard": standard.filename}
 
 
 def _headline(report: StandardsReport) -> str:
     if not report.files:
         return "None of the changed Markdown files could be read."
     found = counted(len(report.findings), "finding") if report.findings else "No findings"
-    files = counted(
-        len(report.files), "changed file" if report.baseline.usable else "uncommitted file"
-    )
+    noun = "changed file" if report.baseline.usable else "uncommitted file"
+    files = counted(len(report.files), noun)
     bans = counted(report.bans.total if report.bans else 0, "ban")
     standards = counted(len(report.review), "standard")
     return f"{found} in {files}, with {bans} loaded and {standards} left for judgment review."

@@ -18,6 +18,8 @@ _SETS: dict[str, BanKind] = {"characters": "character", "words": "word", "spelli
 
 @dataclass(frozen=True)
 class Ban:
+    """One term that a standard forbids."""
+
     kind: BanKind
     term: str
     standard: str
@@ -25,6 +27,7 @@ class Ban:
 
 
 def declared_bans(document: Document, standard: str) -> tuple[Ban, ...]:
+    """The bans in the Punctuation and Language sections of the file named `standard`."""
     bans = []
     for spans in _bullets(document, "Punctuation", _PROHIBITION):
         bans += [Ban("character", s, standard) for s in spans if len(s) == 1 and not s.isalnum()]
@@ -36,6 +39,7 @@ def declared_bans(document: Document, standard: str) -> tuple[Ban, ...]:
 
 
 def as_sets(bans: Iterable[Ban]) -> BanSets:
+    """The distinct terms of some bans, by kind, as reports give them."""
     distinct = dict.fromkeys((ban.kind, ban.term) for ban in bans)
     sets = {name: [term for of, term in distinct if of == kind] for name, kind in _SETS.items()}
     return BanSets(**sets, empty_sets=[name for name, terms in sets.items() if not terms])

@@ -12,13 +12,13 @@ _WITHOUT_OUTER_PUNCTUATION = re.compile(r"[^\W_](?:.*[^\W_])?")
 
 
 def sentences_of(paragraph: str) -> list[str]:
-    """An unterminated tail is not a sentence."""
+    """A paragraph's sentences. Words after the last full stop are not one."""
     ends = [found.end() for found in _SENTENCE_END.finditer(paragraph)]
     return [paragraph[start:end] for start, end in pairwise([0, *ends])]
 
 
 def cadence_of(paragraphs: list[tuple[int, list[str]]], checkpoints: Checkpoints) -> Cadence:
-    """From the line and the sentences of each paragraph. The earliest of equals is the worst."""
+    """Sums up paragraphs, each given as its line and sentences. Of equals, the first is worst."""
     measured = [
         _rhythm(line, sentences)
         for line, sentences in paragraphs

@@ -24,6 +24,8 @@ _FOLDERS = ("standards", ".claude/standards")
 
 @dataclass(frozen=True)
 class Standard:
+    """A Markdown file of authoring rules, with the paths that it governs and its bans."""
+
     filename: str
     path: str | None
     """None for a bundled standard."""
@@ -48,13 +50,14 @@ class Standard:
 
 
 def catalog(repository: Repository) -> list[Standard]:
-    """In order of precedence. Of two with one file name, only the first is in force."""
+    """The standards in order of precedence. Of two with one name, only the first is in force."""
     own = repository.derived(_own_standards)
     taken = {standard.filename for standard in own}
     return own + [bundled_standard(name) for name in _filenames(BUNDLED) if name not in taken]
 
 
 def bundled_standard(filename: str) -> Standard:
+    """One of the standards that ship with ctxscope."""
     return _loaded(filename, None, lambda: Document(decode(read_bytes(BUNDLED / filename))))
 
 
@@ -67,6 +70,7 @@ def is_adopted(repository: Repository) -> bool:
 
 
 def list_standards(repository: Repository) -> CatalogReport:
+    """The report that lists the standards in force, and audits nothing."""
     standards = catalog(repository)
     entries = [
         CatalogEntry(
@@ -83,13 +87,12 @@ def list_standards(repository: Repository) -> CatalogReport:
     own = sum(entry.path is not None for entry in entries)
     headline = f"{counted(len(entries), 'standard')}: {own:,} of the repository's own."
     gaps = list(catalog_gaps(standards))
-    return repository.conclude(
-        CatalogReport(headline=headline, standards=entries, not_measured=gaps)
-    )
+    report = CatalogReport(headline=headline, standards=entries, not_measured=gaps)
+    return repository.conclude(report)
 
 
 def catalog_gaps(standards: list[Standard]) -> Iterator[NotMeasured]:
-    """What keeps a standard from doing what its author meant."""
+    """A gap for each standard that cannot be read, or whose scope is not taken as meant."""
     for standard in standards:
         what = standard.path or standard.filename
         if standard.problem:

@@ -17,13 +17,15 @@ _SKILL_REFERENCE = re.compile(r"(?:^|/)skills/[^/]+/references/")
 
 @dataclass(frozen=True)
 class ChangedFiles:
+    """The changed Markdown to audit, what it was compared with, and what was left out."""
+
     baseline: Baseline
     paths: list[str]
     skipped: list[Skipped]
 
 
 def changed_files(repository: Repository, git: Git, ref: str | None) -> ChangedFiles:
-    """Raises `Refusal` for an invalid `ref`, and `GitError`."""
+    """The Markdown that changed since `ref`. Raises `Refusal` for a bad one, and `GitError`."""
     baseline, listing = _baseline(git, ref), repository.listing
     since = baseline.commit or git.head
     changed = changed_since(git, since, "*.md") if since else listing.tracked

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from checks.core.errors import Refusal, Unreadable
-from checks.core.report import NotMeasured
+from checks.core.errors import Refusal
+from checks.core.report import NotMeasured, noting_gap
 from checks.core.text import counted, excerpt
 from checks.sources.quotable import quotable_document
 from checks.sources.repository import Repository
@@ -45,14 +45,11 @@ def audit_markdown(repository: Repository, options: MarkdownOptions) -> Markdown
     entries, findings = [], []
     for done, path in enumerate(paths):
         repository.progress("Measuring Markdown", done, len(paths))
-        try:
+        with noting_gap(gaps, path):
             document = quotable_document(repository, path)
             findings += scan(path, document, bans)
-        except Unreadable as error:
-            gaps.append(NotMeasured(what=path, reason=str(error)))
-            continue
-        entries.append(measure(path, document))
-        findings += _advice(entries[-1])
+            entries.append(measure(path, document))
+            findings += _advice(entries[-1])
     gaps.append(NotMeasured(what="phrases and voice", reason="they need a reader's judgment"))
     report = MarkdownReport(
         findings=findings,
@@ -119,7 +116,7 @@ def _advice(entry: Entry) -> Iterator[BanFinding]:
 def _summed_up(report: MarkdownReport) -> MarkdownReport:
     """Counted from the findings that suppression has left, so that all agree with the verdict."""
     hits = _hits_by_path(report.findings)
-    terms = Counter(hit.term for found in hits.values() for hit in found)
+    terms = Counter(hit.term for in_file in hits.values() for hit in in_file)
     by_rule = Counter(finding.rule for finding in report.findings)
     totals = Totals(
         ban_hits=terms.total(),
@@ -132,22 +129,19 @@ def _summed_up(report: MarkdownReport) -> MarkdownReport:
             repeating=sum(entry.cadence.repeating for entry in report.entries),
         ),
     )
-    return report.model_copy(
-        update={
-            "headline": _headline(len(report.files), totals),
-            "totals": totals,
-            "terms": [TermCount(term=term, hits=count) for term, count in terms.most_common()],
-            "entries": [e.model_copy(update={"bans": hits[e.path]}) for e in report.entries],
-        }
+    return report.updated(
+        headline=_headline(len(report.files), totals),
+        totals=totals,
+        terms=[TermCount(term=term, hits=count) for term, count in terms.most_common()],
+        entries=[e.updated(bans=hits[e.path]) for e in report.entries],
     )
 
 
 def _hits_by_path(findings: Sequence[BanFinding]) -> dict[str, list[BanHit]]:
     hits = defaultdict(list)
-    for found in findings:
-        if found.line and found.column and found.kind and found.term:
-            hit = BanHit(line=found.line, column=found.column - 1, kind=found.kind, term=found.term)
-            hits[found.path].append(hit)
+    for f in findings:
+        if f.line and f.column and f.kind and f.term:
+            hits[f.path].append(BanHit(line=f.line, column=f.column - 1, kind=f.kind, term=f.term))
     return hits
 
 

@@ -9,7 +9,7 @@ from checks.standards.report import Skipped
 
 
 def require_git(repository: Repository) -> Git:
-    """Raises `Refusal`."""
+    """The repository's git. Raises `Refusal` if there is none."""
     if repository.git is None:
         problem = repository.git_problem
         raise Refusal(f"{repository.root}: {problem}. This audit takes its files from git.")
@@ -17,7 +17,7 @@ def require_git(repository: Repository) -> Git:
 
 
 def second_routes(repository: Repository, paths: Iterable[str]) -> dict[str, str]:
-    """Each link among `paths` to a file that another of them reaches, and that other path."""
+    """Maps each link in `paths` whose file another of them already reaches to that other path."""
     selected = set(paths)
     links = sorted(selected & repository.listing.symlinks)
     reached = {path: path for path in selected.difference(links)}
@@ -30,4 +30,5 @@ def second_routes(repository: Repository, paths: Iterable[str]) -> dict[str, str
 
 
 def same_file(link: str, first: str) -> Skipped:
+    """The row for a link that is skipped because its file is read under another name."""
     return Skipped(path=link, reason=f"the same file as {first}")

@@ -3,28 +3,25 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import Field
 
 from checks.core.options import Option
-from checks.core.report import Finding, Model, Report
+from checks.core.report import CamelModel, Finding, Model, Report, omitted_if_none
 
 BanKind = Literal["character", "word", "spelling"]
 
 
-class _CamelModel(Model):
-    """Keys are in camel case, as in the records of the tools that share these formats."""
-
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
 class StandardsOptions(Model):
+    """What `standards` compares the branch with."""
+
     base: Annotated[
         str | None, Option("the git ref to compare with; default: the default branch", "REF")
     ] = None
 
 
 class MarkdownOptions(Model):
+    """Which files `markdown` reads."""
+
     paths: Annotated[
         Sequence[str],
         Option(
@@ -38,7 +35,7 @@ class MarkdownOptions(Model):
 
 
 class BanFinding(Finding):
-    """The extra keys are set wherever they apply."""
+    """A finding of either audit. The extra keys are set wherever they apply."""
 
     column: int | None = None
     """Counted from 1."""
@@ -47,7 +44,9 @@ class BanFinding(Finding):
     term: str | None = None
 
 
-class BanSets(_CamelModel):
+class BanSets(CamelModel):
+    """The banned terms in force, by kind."""
+
     characters: Sequence[str] = ()
     words: Sequence[str] = ()
     spellings: Sequence[str] = ()
@@ -59,11 +58,15 @@ class BanSets(_CamelModel):
 
 
 class Skipped(Model):
+    """A file that was left out, and why."""
+
     path: str
     reason: str
 
 
 class Baseline(Model):
+    """The commit that changes are counted from. If it is not usable, `reason` says why."""
+
     ref: str | None
     commit: str | None
     usable: bool
@@ -71,6 +74,8 @@ class Baseline(Model):
 
 
 class AuditedFile(Model):
+    """A changed file, and the standards that govern it."""
+
     path: str
     standards: Sequence[str]
 
@@ -85,6 +90,8 @@ class Review(Model):
 
 
 class StandardsReport(Report):
+    """The record of `standards`."""
+
     audit: str = "standards"
     findings: Sequence[BanFinding] = ()
     warning: str | None = None
@@ -100,7 +107,9 @@ class StandardsReport(Report):
     review: Sequence[Review] = ()
 
 
-class CatalogEntry(_CamelModel):
+class CatalogEntry(CamelModel):
+    """One standard in force, with its text."""
+
     name: str
     description: str
     applies_to: Sequence[str]
@@ -111,11 +120,15 @@ class CatalogEntry(_CamelModel):
 
 
 class CatalogReport(Report):
+    """The record of `standards --list`."""
+
     audit: str = "standards"
     standards: Sequence[CatalogEntry] = ()
 
 
-class Checkpoints(_CamelModel):
+class Checkpoints(CamelModel):
+    """The limits past which a bullet, paragraph, run or cadence is reported."""
+
     run: int = 40
     peer_bullet: int = 130
     bullet: int = 400
@@ -128,6 +141,8 @@ class Checkpoints(_CamelModel):
 
 
 class BanHit(Model):
+    """One use of a banned term."""
+
     line: int
     column: int
     """Counted from 0."""
@@ -136,17 +151,23 @@ class BanHit(Model):
 
 
 class HeavyBullet(Model):
+    """A list item over the limit of characters."""
+
     line: int
     characters: int
 
 
 class HeavyParagraph(Model):
+    """A paragraph over the limit of sentences or of characters."""
+
     line: int
     sentences: int
     characters: int
 
 
 class Rhythm(Model):
+    """How much the sentences of one paragraph vary."""
+
     line: int
     sentences: int
     spread: int
@@ -156,15 +177,19 @@ class Rhythm(Model):
     opener: str
 
 
-class Cadence(_CamelModel):
+class Cadence(CamelModel):
+    """How many paragraphs have sentences of one length or one opener, and the worst of each."""
+
     measured: int
     flat: int
     repeating: int
-    flattest: Rhythm | None = Field(default=None, exclude_if=lambda value: value is None)
-    most_repeated: Rhythm | None = Field(default=None, exclude_if=lambda value: value is None)
+    flattest: Rhythm | None = omitted_if_none()
+    most_repeated: Rhythm | None = omitted_if_none()
 
 
-class Entry(_CamelModel):
+class Entry(CamelModel):
+    """The measures of one Markdown file. A run is the text between two headings."""
+
     path: str
     bans: Sequence[BanHit] = ()
     longest_run: int
@@ -175,7 +200,9 @@ class Entry(_CamelModel):
     cadence: Cadence
 
 
-class Totals(_CamelModel):
+class Totals(CamelModel):
+    """The sums over all the files."""
+
     ban_hits: int
     heavy_bullets: int
     heavy_paragraphs: int
@@ -184,11 +211,15 @@ class Totals(_CamelModel):
 
 
 class TermCount(Model):
+    """How often one banned term was used."""
+
     term: str
     hits: int
 
 
 class MarkdownReport(Report):
+    """The record of `markdown`."""
+
     audit: str = "markdown"
     findings: Sequence[BanFinding] = ()
     files: Sequence[str]

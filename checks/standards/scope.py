@@ -16,6 +16,7 @@ _PLACEHOLDER = re.compile(r"<[^<>]+>")
 
 
 def scope_statement(document: Document) -> Block | None:
+    """The first block under `## Scope` that is not a comment."""
     blocks = document.section("Scope")
     return next((block for block in blocks if not block.text.lstrip().startswith("<!--")), None)
 

@@ -113,6 +113,5 @@ def _is_short_list(lines: list[_Line]) -> bool:
 
 
 def _is_table(lines: list[_Line]) -> bool:
-    return all(line.kind == "row" for line in lines) and any(
-        DELIMITER_ROW.fullmatch(line.text) for line in lines
-    )
+    are_rows = all(line.kind == "row" for line in lines)
+    return are_rows and any(DELIMITER_ROW.fullmatch(line.text) for line in lines)
