@@ -25,36 +25,27 @@ def audit_references(repository: Repository, options: ReferencesOptions) -> Refe
     checked = check_references(repository, documents)
     if not documents:
         reason = "No agent-facing document was found. `--all` reads other Markdown too."
-        gap = NotMeasured(
-            what="References", reason="No document was found." if options.all else reason
-        )
-        checked.not_measured.append(gap)
-    report = repository.conclude(
-        ReferencesReport(
-            findings=checked.findings + (checked.unverified if options.strict else []),
-            not_measured=checked.not_measured,
-            documents=len(set(documents) - {gap.what for gap in checked.not_measured}),
-            references=checked.references,
-        )
+        reason = "No document was found." if options.all else reason
+        checked.not_measured.append(NotMeasured(what="References", reason=reason))
+    report = ReferencesReport(
+        findings=checked.findings + (checked.unverified if options.strict else []),
+        not_measured=checked.not_measured,
+        documents=len(set(documents) - {gap.what for gap in checked.not_measured}),
+        references=checked.references,
     )
+    report = repository.conclude(report)
     rules = Counter(finding.rule for finding in report.findings)
     stale = Counter(finding.path for finding in report.findings if finding.is_stale)
-    report = report.model_copy(
-        update={
-            "stale": stale.total(),
-            "unverified": rules[UNVERIFIED_REFERENCE.id]
-            if options.strict
-            else len(checked.unverified),
-            "by_document": [DocumentCount(path=path, stale=n) for path, n in stale.most_common()],
-        }
-    )
-    return report.model_copy(update={"headline": _headline(report, rules[LINK_FROM_WRONG_BASE.id])})
+    unverified = rules[UNVERIFIED_REFERENCE.id] if options.strict else len(checked.unverified)
+    by_document = [DocumentCount(path=path, stale=n) for path, n in stale.most_common()]
+    report = report.updated(stale=stale.total(), unverified=unverified, by_document=by_document)
+    return report.updated(headline=_headline(report, rules[LINK_FROM_WRONG_BASE.id]))
 
 
 def _chosen(repository: Repository, options: ReferencesOptions) -> list[str]:
     documents = repository.derived(Documents)
-    found = {*documents.agent_facing(), *(documents.other_markdown() if options.all else ())}
-    chosen = set() if options.paths else found
+    known = {*documents.agent_facing(), *(documents.other_markdown() if options.all else ())}
+    chosen = set() if options.paths else known
     for typed in options.paths:
         if not os.path.exists(repository.root / typed):
             raise Refusal(f"{excerpt(typed, 300)}: no such file or directory.")
@@ -62,10 +53,10 @@ def _chosen(repository: Repository, options: ReferencesOptions) -> list[str]:
         if is_outside(path) or not repository.contains(typed):
             raise Refusal(f"{excerpt(typed, 300)} is outside the repository at {repository.root}.")
         if os.path.isdir(repository.root / path):
-            routes = {at: (at, *documents.source(at).aliases) for at in found}
+            routes = {at: (at, *documents.source(at).aliases) for at in known}
             inside = "" if path == "." else path
-            chosen |= {at for at in found if any(is_under(route, inside) for route in routes[at])}
-        elif path in found or path.lower().endswith(MARKDOWN_SUFFIXES):
+            chosen |= {at for at in known if any(is_under(route, inside) for route in routes[at])}
+        elif path in known or path.lower().endswith(MARKDOWN_SUFFIXES):
             chosen.add(path)
         else:
             raise Refusal(f"{excerpt(path, 300)} is neither Markdown nor a file that agents read.")
@@ -75,9 +66,9 @@ def _chosen(repository: Repository, options: ReferencesOptions) -> list[str]:
 def _headline(report: ReferencesReport, misplaced: int) -> str:
     if not report.documents:
         return "No document was read."
-    stale = (
-        counted(report.stale, "stale reference") if report.stale else "No stale reference proved"
-    )
+    stale = "No stale reference proved"
+    if report.stale:
+        stale = counted(report.stale, "stale reference")
     parts = [f"{stale} among {report.references:,} in {counted(report.documents, 'document')}"]
     if misplaced:
         parts.append(f"{counted(misplaced, 'link')} written from the wrong base")

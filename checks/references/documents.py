@@ -103,11 +103,8 @@ class Documents:
         # Where the file system ignores case, the client finds `claude.md` as `CLAUDE.md`.
         if route not in tree.files and tree.in_other_case(route):
             return None
-        return (
-            None
-            if any(map(self.layout.is_fixture, {route, self.layout.real_path(route)}))
-            else route
-        )
+        is_fixture = any(map(self.layout.is_fixture, {route, self.layout.real_path(route)}))
+        return None if is_fixture else route
 
     def _find_loaded(self) -> Iterator[str]:
         """What this machine alone keeps from loading still loads in other clones, so it counts."""

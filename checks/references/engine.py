@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from checks.core.errors import Unreadable
-from checks.core.report import NotMeasured
+from checks.core.report import noting_gap
 from checks.references.documents import Documents
 from checks.references.extract.markdown import markdown_references
 from checks.references.model import Checked, Invocation, Mention, Reference
@@ -21,15 +21,13 @@ _YAML_KEY = re.compile(r"""\b(?:path|config|command)["']?[ \t]*:""")
 
 
 def check_references(repository: Repository, documents: Sequence[str]) -> Checked:
-    """Documents are paths from the root: Markdown, YAML, or JSON that configures the client."""
+    """Checks documents, given as paths from the root: Markdown, YAML, or the client's JSON."""
     checked = Checked()
     references: list[Reference] = []
     for done, path in enumerate(documents):
         repository.progress("Reading documents", done, len(documents))
-        try:
+        with noting_gap(checked.not_measured, path):
             references += list(_references_in(repository, path))
-        except Unreadable as error:
-            checked.not_measured.append(NotMeasured(what=path, reason=str(error)))
     if references:
         _check(repository, references, checked)
     return checked

@@ -26,7 +26,7 @@ _COMPOUND = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]|\w\.\w+\.\w|/
 
 @dataclass
 class ResolveRate:
-    """How a document's paths fare, counting those too specific to match by chance."""
+    """How many of a document's paths resolve. Only those with a directory are counted."""
 
     resolved: int = 0
     removed: int = 0
@@ -48,28 +48,29 @@ class ResolveRate:
         return self.resolved + self.removed + self.invented
 
 
-def is_anchored(found: Mention, path: str) -> bool:
+def is_anchored(mention: Mention, path: str) -> bool:
     """Whether a mention leads to a path from its document or above, and is not just its tail."""
     return any(
         is_under(path, joined(base, literal_part(reading)) or "/")
-        for base in found.source.bases
-        for reading in found.readings
+        for base in mention.source.bases
+        for reading in mention.readings
     )
 
 
-def is_exempt(found: Mention, wording: Wording, proof: Proof, rate: ResolveRate) -> bool:
-    source, removal = found.source, proof.removal
-    if not is_anchored(found, removal.path) and not _is_tail_enough(found, proof, rate):
+def is_exempt(mention: Mention, wording: Wording, proof: Proof, rate: ResolveRate) -> bool:
+    """Whether a mention probably does not mean the removed path that history matched it with."""
+    source, removal = mention.source, proof.removal
+    if not is_anchored(mention, removal.path) and not _is_tail_enough(mention, proof, rate):
         return True
-    if found.setting == "code" and wording.is_caption and removal.destination is None:
+    if mention.setting == "code" and wording.is_caption and removal.destination is None:
         return True
-    if found.is_bare and wording.says_example and removal.destination is None:
+    if mention.is_bare and wording.says_example and removal.destination is None:
         return True  # It shows how to name a file.
     if _TO_BE_COPIED.search(removal.destination or "") and not _TO_BE_COPIED.search(removal.path):
         return True  # Each user now makes the file from a sample.
     if removal.is_uncommitted:
         return False
-    if _is_illustration(found, wording, proof):
+    if _is_illustration(mention, wording, proof):
         return True
     # Notes, plans and data come and go, and the place for them remains.
     if wording.says_written_to and not removal.is_lasting:
@@ -77,54 +78,54 @@ def is_exempt(found: Mention, wording: Wording, proof: Proof, rate: ResolveRate)
     if source.is_instructions or source.owns(removal.path):
         return False
     # A product's manual names its reader's input, of which the project once kept some too.
-    if removal.path.endswith(_INPUT_SUFFIXES) and not (
-        removal.is_lasting or source.is_agent_facing
-    ):
+    is_input = removal.path.endswith(_INPUT_SUFFIXES)
+    if is_input and not (removal.is_lasting or source.is_agent_facing):
         return True
     # A tool that uses itself has the hidden folder that its manual tells users to fill.
-    if is_glob(found.target) and _TOOL_FOLDER.match(found.target) and not source.is_agent_facing:
+    is_tool_glob = is_glob(mention.target) and _TOOL_FOLDER.match(mention.target)
+    if is_tool_glob and not source.is_agent_facing:
         return True
-    return rate.is_elsewhere or _suits_any_project(found, proof)
+    return rate.is_elsewhere or _suits_any_project(mention, proof)
 
 
-def _suits_any_project(found: Mention, proof: Proof) -> bool:
+def _suits_any_project(mention: Mention, proof: Proof) -> bool:
     """A skill or agent says `tests/` of whichever project it works on."""
     removal = proof.removal
     if not proof.is_direct and removal.is_directory and removal.destination is None:
         return True
-    is_usual_place = found.is_bare and removal.is_directory and not _is_distinctive(found)
-    return is_usual_place and not (removal.is_lasting and found.setting == "span")
+    is_usual_place = mention.is_bare and removal.is_directory and not _is_distinctive(mention)
+    return is_usual_place and not (removal.is_lasting and mention.setting == "span")
 
 
-def _is_tail_enough(found: Mention, proof: Proof, rate: ResolveRate) -> bool:
-    source, removal = found.source, proof.removal
-    if found.setting == "prose" and _TWO_PLURALS.fullmatch(found.target):
+def _is_tail_enough(mention: Mention, proof: Proof, rate: ResolveRate) -> bool:
+    source, removal = mention.source, proof.removal
+    if mention.setting == "prose" and _TWO_PLURALS.fullmatch(mention.target):
         return False  # The slash means "and".
     if source.skill is not None and is_under(removal.path, source.skill):
         return True
     if source.skill is not None and source.bundle is not None:
         return False  # It is installed alone, so it reaches other files only by their whole path.
-    is_sample = found.setting in ("code", "text")
+    is_sample = mention.setting in ("code", "text")
     if source.is_instructions or source.owns(removal.path) or not source.is_agent_facing:
         is_dated = proof.is_direct or removal.is_uncommitted
-        return _is_distinctive(found) or (is_dated and not is_sample and not rate.is_elsewhere)
+        return _is_distinctive(mention) or (is_dated and not is_sample and not rate.is_elsewhere)
     if not (removal.is_uncommitted or (proof.is_direct and removal.is_lasting)):
         return False
     is_likely = rate.mostly_resolves or (removal.is_uncommitted and not removal.is_directory)
-    return _is_distinctive(found) or (is_likely and not is_sample)
+    return _is_distinctive(mention) or (is_likely and not is_sample)
 
 
-def _is_distinctive(found: Mention) -> bool:
+def _is_distinctive(mention: Mention) -> bool:
     """Any project has a `config.ts` or a `src/api/`. Few have a `retry-policy.ts`."""
-    return _COMPOUND.search(found.readings[-1].removeprefix("./")) is not None
+    return _COMPOUND.search(mention.readings[-1].removeprefix("./")) is not None
 
 
-def _is_illustration(found: Mention, wording: Wording, proof: Proof) -> bool:
+def _is_illustration(mention: Mention, wording: Wording, proof: Proof) -> bool:
     """An example that borrowed a real name teaches the same once the file has gone."""
-    source, removal = found.source, proof.removal
-    if found.setting in ("code", "text") and not removal.held_code:
-        return not (source.is_instructions and found.setting == "text" and removal.destination)
-    if wording.says_read or found.setting == "shell":
+    source, removal = mention.source, proof.removal
+    if mention.setting in ("code", "text") and not removal.held_code:
+        return not (source.is_instructions and mention.setting == "text" and removal.destination)
+    if wording.says_read or mention.setting == "shell":
         return False
     if source.is_instructions:
         return wording.says_example and removal.destination is None

@@ -37,11 +37,13 @@ def is_glob(path: str) -> bool:
 
 def literal_part(path: str) -> str:
     """The directories before a glob's first wildcard. Any other path is returned whole."""
-    found = _WILDCARD.search(path) if "*" in path or "{" in path else None
-    return path[: found.start()].rpartition("/")[0] if found else path
+    wildcard = _WILDCARD.search(path) if "*" in path or "{" in path else None
+    return path[: wildcard.start()].rpartition("/")[0] if wildcard else path
 
 
 class PathIndex:
+    """A set of files and directories, present or removed, in which paths can be looked up."""
+
     def __init__(self, files: Collection[str], directories: Collection[str]) -> None:
         self.files = files
         self.directories = directories
@@ -57,7 +59,7 @@ class PathIndex:
                 yield from self._matching(start, path[len(literal) + 1 :])
 
     def tails(self, path: str) -> Iterator[str]:
-        """What ends with this path."""
+        """The files and directories whose paths end with this path or glob."""
         tail = without_climb(path)
         literal = literal_part(tail)
         for start in self._by_name.get(literal.rpartition("/")[2], ()):
@@ -86,8 +88,7 @@ class PathIndex:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for paths in (self.files, self.directories):
-            for path in paths:
-                found[path.rpartition("/")[2]].append(path)
-        return found
+        by_name = defaultdict(list)
+        for path in (*self.files, *self.directories):
+            by_name[path.rpartition("/")[2]].append(path)
+        return by_name

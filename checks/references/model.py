@@ -41,12 +41,13 @@ def lineage(directory: str) -> list[str]:
 
 
 def is_under(path: str, directory: str) -> bool:
+    """Whether a path is a directory or lies below it. Everything is under the root."""
     return not directory or path == directory or path.startswith(directory + "/")
 
 
 @dataclass(eq=False)
 class Referrer:
-    """A file that is read for references."""
+    """A file that is read for references, with what is known of whose project it describes."""
 
     path: str
     aliases: tuple[str, ...] = ()
@@ -75,7 +76,7 @@ class Referrer:
         return any(home and is_under(path, home) for home in (self.skill, self.bundle))
 
     def may_mean(self, path: str) -> bool:
-        """A shipped document means its user's project, unless the path lies in what is shipped."""
+        """Whether it can mean this path. A shipped document means only what ships with it."""
         if self.bundle is None:
             return True
         return is_under(path, self.bundle) if self.bundle else bool(_BUNDLE_PART.match(path))
@@ -124,6 +125,8 @@ class Referrer:
 
 @dataclass(frozen=True, slots=True)
 class Reference:
+    """A place where a document names a file, heading, script or skill."""
+
     source: Referrer
     line: int
     target: str
@@ -132,7 +135,7 @@ class Reference:
     setting: Setting
 
     def finding(self, rule: Rule, problem: str, **fields: Any) -> ReferenceFinding:
-        """`problem` continues a sentence that starts with the target."""
+        """A finding here. `problem` continues a sentence that starts with the target."""
         return ReferenceFinding.of(
             rule,
             self.source.path,
@@ -146,6 +149,8 @@ class Reference:
 
 @dataclass(frozen=True, slots=True)
 class Mention(Reference):
+    """A path that stands in text, as opposed to the destination of a link or an import."""
+
     readings: tuple[str, ...]
     """The paths that it may mean, without a trailing slash. A tree's entry has its parents."""
     is_definite: bool
@@ -174,7 +179,7 @@ class Invocation(Reference):
 
 @dataclass
 class Checked:
-    """Findings here are not yet suppressed, ordered or fingerprinted."""
+    """The results of the checks. Its findings are not yet suppressed or fingerprinted."""
 
     findings: list[ReferenceFinding] = field(default_factory=list)
     unverified: list[ReferenceFinding] = field(default_factory=list)

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TypeVar
 
-from checks.core.report import NotMeasured
+from checks.core.report import NotMeasured, noting_gap
 from checks.references.extract.wording import around
 from checks.references.extract.words import is_source_code
 from checks.references.index import PathIndex
@@ -23,12 +23,12 @@ _WHAT = "Whether unresolved paths and skill names once existed"
 _MAX_RENAME_HOPS = 8
 _MAX_SECOND_LOOKS = 3
 _MIN_LIKENESS = 0.7
-_SETTING_CHARS = 40
+_AROUND_CHARS = 40
 
 
 @dataclass(frozen=True)
 class Removal:
-    """What became of a path."""
+    """The commit that deleted or moved a path, and where the path went."""
 
     path: str
     commit: Commit
@@ -56,15 +56,16 @@ class Removal:
 
     def __str__(self) -> str:
         slash = "/" if self.is_directory else ""
+        path = self.path + slash
         if self.destination is None:
-            return f"{self.path}{slash} was removed in {self.commit}."
-        return (
-            f"{self.path}{slash} was moved in {self.commit} and is now {self.destination}{slash}."
-        )
+            return f"{path} was removed in {self.commit}."
+        return f"{path} was moved in {self.commit} and is now {self.destination}{slash}."
 
 
 @dataclass(frozen=True)
 class Proof:
+    """History's evidence that a reference meant a path which has since been removed."""
+
     removal: Removal
     reason: str
     is_direct: bool = False
@@ -77,7 +78,7 @@ class Proof:
 
 
 class Removals:
-    """Git is asked nothing until a reference fails to resolve."""
+    """The paths that history shows removed. Git is asked only once a reference fails."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -86,11 +87,11 @@ class Removals:
         git = repository.git
         self.history = GitHistory(git, repository.listing) if git and git.head else None
         if git is None:
-            self._lack(f"There is no history to ask: {repository.git_problem}.")
+            self._note_gap(f"There is no history to ask: {repository.git_problem}.")
         elif self.history is None:
-            self._lack("The repository has no commits.")
+            self._note_gap("The repository has no commits.")
         elif git.is_shallow:
-            self._lack("The clone is shallow. Fetch the rest with `git fetch --unshallow`.")
+            self._note_gap("The clone is shallow. Fetch the rest with `git fetch --unshallow`.")
 
     @cached_property
     def paths(self) -> PathIndex:
@@ -98,71 +99,63 @@ class Removals:
         return PathIndex(self._removed_files, self._removed_directories)
 
     def removal(self, path: str) -> Removal | None:
-        """None for a path that history does not know."""
+        """How a path was removed, or None if history does not know it."""
         return self._removal(path) if path in self.paths else None
 
     def proofs(self, suspects: Mapping[AnyReference, Sequence[str]]) -> dict[AnyReference, Proof]:
-        """Given the removed paths that each reference may mean, those that it provably did."""
-        if self.history is None or not suspects:
-            return {}
-        try:
-            return self._proofs(self.history, suspects)
-        except GitError as error:
-            self._lack(str(error))
-            return {}
+        """Given the removed paths that each reference may mean, the proofs that history gives."""
+        if self.history is not None and suspects:
+            with noting_gap(self.gaps, _WHAT):
+                return self._proofs(self.history, suspects)
+        return {}
 
     def _proofs(
         self, history: GitHistory, suspects: Mapping[AnyReference, Sequence[str]]
     ) -> dict[AnyReference, Proof]:
         origins = self._origins(history, suspects)
-        existed = history.existing(
-            {(commit, path) for found, (commit, _) in origins.items() for path in suspects[found]}
-        )
+        asked = {(commit, path) for ref, (commit, _) in origins.items() for path in suspects[ref]}
+        existed = history.existing(asked)
         proved = {}
-        for found, (commit, _) in origins.items():
-            if path := next((path for path in suspects[found] if (commit, path) in existed), None):
+        for ref, (commit, _) in origins.items():
+            if path := next((path for path in suspects[ref] if (commit, path) in existed), None):
                 reason = f"It existed when this line was written, in {commit[:10]}."
-                proved[found] = Proof(self._removal(path), reason, is_direct=True)
+                proved[ref] = Proof(self._removal(path), reason, is_direct=True)
         # The line may be older than its target, or have been edited since without being mended.
-        names = {found: name for found, (_, name) in origins.items()}
+        names = {ref: name for ref, (_, name) in origins.items()}
         earlier = [
-            (found, path, (self._removed_in(path).before, name))
-            for found in suspects.keys() - proved.keys()
-            for path in suspects[found][:_MAX_SECOND_LOOKS]
-            for name in (names.get(found, found.source.path), *found.source.other_names)
+            (ref, path, (self._removed_in(path).before, name))
+            for ref in suspects.keys() - proved.keys()
+            for path in suspects[ref][:_MAX_SECOND_LOOKS]
+            for name in (names.get(ref, ref.source.path), *ref.source.other_names)
         ]
         texts = history.texts({version for _, _, version in earlier})
-        for found, path, version in earlier:
-            if found not in proved and (
-                proof := self._older_proof(found, path, texts.get(version))
-            ):
-                proved[found] = proof
+        for ref, path, version in earlier:
+            if ref not in proved and (proof := self._older_proof(ref, path, texts.get(version))):
+                proved[ref] = proof
         return proved
 
-    def _older_proof(self, found: Reference, path: str, text_then: str | None) -> Proof | None:
-        source = found.source
+    def _older_proof(self, ref: Reference, path: str, text_then: str | None) -> Proof | None:
+        source = ref.source
         if self._predates(source, self._removed_in(path)):
             reason = "It existed when this file was last saved."
             return Proof(self._removal(path), reason, is_direct=True)
         if text_then is None or source.document is None:
             return None
-        now = _setting_of(source.document.lines[found.line - 1], found.target)
-        lines = (line for line in text_then.split("\n") if found.target in line)
-        likeness = max(
-            (SequenceMatcher(None, now, _setting_of(line, found.target)).ratio() for line in lines),
-            default=0,
-        )
+        now = _text_around(source.document.lines[ref.line - 1], ref.target)
+        lines = (line for line in text_then.split("\n") if ref.target in line)
+        then = (_text_around(line, ref.target) for line in lines)
+        likeness = max((SequenceMatcher(None, now, text).ratio() for text in then), default=0)
         if likeness < _MIN_LIKENESS:
             return None
         removal = self._removal(path)
-        is_exact = source.is_instructions and "/" in found.target and not removal.is_directory
-        is_vague = removal.is_directory and "/" not in found.target.removeprefix("./").rstrip("/")
+        is_exact = source.is_instructions and "/" in ref.target and not removal.is_directory
+        is_vague = removal.is_directory and "/" not in ref.target.removeprefix("./").rstrip("/")
         if not removal.is_uncommitted and (is_vague or not (removal.is_lasting or is_exact)):
             return None
         return Proof(removal, "The document already named it then.", is_reworded=likeness < 1)
 
     def _predates(self, source: Referrer, commit: Commit) -> bool:
-        """Whether a file that git does not track, such as CLAUDE.local.md, is the older."""
+        """Whether an untracked file, such as CLAUDE.local.md, was last saved before a commit."""
         if source.path in self._repository.listing.tracked:
             return False
         return (self._repository.root / source.path).stat().st_mtime < commit.time
@@ -177,11 +170,8 @@ class Removals:
         origins: dict[AnyReference, Version] = {}
         for done, (path, group) in enumerate(by_path.items()):
             self._repository.progress("Reading history", done, len(by_path))
-            try:
-                lines = history.origins(path, {reference.line for reference in group})
-            except GitError as error:
-                self.gaps.append(NotMeasured(what=f"The age of lines in {path}", reason=str(error)))
-            else:
+            with noting_gap(self.gaps, f"The age of lines in {path}"):
+                lines = history.origins(path, {ref.line for ref in group})
                 origins |= {ref: lines[ref.line] for ref in group if ref.line in lines}
         return origins
 
@@ -220,29 +210,27 @@ class Removals:
     def _removed_files(self) -> dict[str, Commit]:
         if self.history is None:
             return dict.fromkeys(sorted(self._repository.listing.deleted), UNCOMMITTED)
-        try:
+        with noting_gap(self.gaps, _WHAT):
             if self.history.horizon:
-                self._lack(f"Only the last {MAX_COMMITS:,} commits were read.")
+                self._note_gap(f"Only the last {MAX_COMMITS:,} commits were read.")
             removals = self.history.removals
-        except GitError as error:
-            self._lack(str(error))
-            return {}
-        return {path: at for path, at in removals.items() if path not in self._tree.directories}
+            return {path: at for path, at in removals.items() if path not in self._tree.directories}
+        return {}
 
     @cached_property
     def _removed_directories(self) -> dict[str, Commit]:
-        found: dict[str, Commit] = {}
+        removed: dict[str, Commit] = {}
         for path, commit in self._removed_files.items():
             directory = parent(path)
-            while directory and directory not in found and directory not in self._tree:
-                found[directory] = commit
+            while directory and directory not in removed and directory not in self._tree:
+                removed[directory] = commit
                 directory = parent(directory)
-        return found
+        return removed
 
-    def _lack(self, reason: str) -> None:
+    def _note_gap(self, reason: str) -> None:
         self.gaps.append(NotMeasured(what=_WHAT, reason=reason))
 
 
-def _setting_of(line: str, target: str) -> str:
+def _text_around(line: str, target: str) -> str:
     before, after = around(" ".join(line.split()), target)
-    return f"{before[-_SETTING_CHARS:]}\0{after[:_SETTING_CHARS]}"
+    return f"{before[-_AROUND_CHARS:]}\0{after[:_AROUND_CHARS]}"

@@ -10,6 +10,8 @@ Kind = Literal["link", "import", "path", "command"]
 
 
 class ReferencesOptions(Model):
+    """Which documents `refs` reads, and whether it lists what it cannot prove."""
+
     paths: Annotated[
         Sequence[str], Option("read only these files and directories", "PATH", flags=("paths",))
     ] = ()
@@ -19,6 +21,8 @@ class ReferencesOptions(Model):
 
 
 class ReferenceFinding(Finding):
+    """A finding about one reference."""
+
     kind: Kind
     moved_to: str | None = None
     """From the root: the one existing file that git saw the target renamed to."""
@@ -29,11 +33,15 @@ class ReferenceFinding(Finding):
 
 
 class DocumentCount(Model):
+    """How many stale references one document has."""
+
     path: str
     stale: int
 
 
 class ReferencesReport(Report):
+    """The record of `refs`."""
+
     audit: str = "refs"
     findings: Sequence[ReferenceFinding] = ()
     documents: int = 0

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from checks.core.errors import Refusal, Unreadable
 from checks.core.globs import Globs
@@ -18,20 +18,20 @@ _ANY_NAME = "ctxscope-any-name"
 
 
 class WorkingTree(PathIndex):
-    """Get it through `repository.derived`."""
+    """The index of the paths that exist now. Get it through `repository.derived`."""
 
     def __init__(self, repository: Repository) -> None:
         listing = repository.listing
         super().__init__(listing.tracked | listing.untracked, listing.directories)
         self._repository = repository
-        self._real: dict[str, str | None] = {}
-        self._ignore_files: dict[str, Globs] = {}
+        self._real_directory = cache(self._follow_links)
+        self._ignore_file = cache(self._read_ignore_file)
 
     def has(self, path: str) -> bool:
         """Whether a path exists, or lies in a submodule or beyond a link, where we cannot tell."""
         if not path or path in self:
             return True
-        if not self._doors:
+        if not self._link_targets:
             return False
         directory, _, name = path.rpartition("/")
         real = self._real_directory(directory)
@@ -78,26 +78,24 @@ class WorkingTree(PathIndex):
             return frozenset()
         return manifest.dependencies | {manifest.package}
 
-    def _real_directory(self, directory: str) -> str | None:
-        """With links followed. None inside a submodule or outside the repository."""
-        if directory not in self._real:
-            real: str | None = ""
-            for name in directory.split("/"):
-                step = f"{real}/{name}".lstrip("/")
-                if (real := self._doors.get(step, step)) is None:
-                    break
-            self._real[directory] = real
-        return self._real[directory]
+    def _follow_links(self, directory: str) -> str | None:
+        """A directory's real path. None inside a submodule or outside the repository."""
+        real: str | None = ""
+        for name in directory.split("/"):
+            step = f"{real}/{name}".lstrip("/")
+            if (real := self._link_targets.get(step, step)) is None:
+                break
+        return real
 
     @cached_property
-    def _doors(self) -> dict[str, str | None]:
+    def _link_targets(self) -> dict[str, str | None]:
         """Where each link leads, and None for what the listing cannot see into."""
         repository = self._repository
-        doors: dict[str, str | None] = dict.fromkeys(repository.listing.submodules)
+        targets: dict[str, str | None] = dict.fromkeys(repository.listing.submodules)
         for link in repository.listing.symlinks:
             real = repository.followed(link)
-            doors[link] = "" if real == "." else real if real in self else None
-        return doors
+            targets[link] = "" if real == "." else real if real in self else None
+        return targets
 
     def _is_ignored_without_git(self, path: str) -> bool:
         return any(
@@ -105,13 +103,11 @@ class WorkingTree(PathIndex):
             for directory in lineage(parent(path.removesuffix("/")))
         )
 
-    def _ignore_file(self, directory: str) -> Globs:
-        if directory not in self._ignore_files:
-            self._ignore_files[directory] = Globs([])
-            if (path := f"{directory}/.gitignore".lstrip("/")) in self.files:
-                with suppress(Refusal, Unreadable):
-                    self._ignore_files[directory] = Globs(split_lines(self._repository.text(path)))
-        return self._ignore_files[directory]
+    def _read_ignore_file(self, directory: str) -> Globs:
+        if (path := f"{directory}/.gitignore".lstrip("/")) in self.files:
+            with suppress(Refusal, Unreadable):
+                return Globs(split_lines(self._repository.text(path)))
+        return Globs([])
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
@@ -119,9 +115,9 @@ class WorkingTree(PathIndex):
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
+        stems = defaultdict(list)
         for path in self.files:
             stem, _, extension = path.rpartition(".")
             if "/" not in extension:
-                found[stem.rpartition("/")[2]].append(stem)
-        return found
+                stems[stem.rpartition("/")[2]].append(stem)
+        return stems

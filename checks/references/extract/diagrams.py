@@ -14,16 +14,18 @@ _NAME = re.compile(r"[\w.@()\[\]*{},/+-]+")
 
 
 def is_tree(text: str) -> bool:
+    """Whether a fence's text draws directories, with branch characters or by indentation."""
     return bool(_BRANCH.search(text) or _INDENTED_DIRECTORY.search(text))
 
 
 def tree_mentions(source: Referrer, first_line: int, text: str) -> Iterator[Mention]:
+    """A mention for each entry of a tree diagram, read as the path through its parents."""
     parents: list[tuple[int, str]] = []
     for line, row in enumerate(text.split("\n"), first_line):
-        found = _ENTRY.match(row)
-        if not found or found[2].startswith(("#", "//")):
+        match = _ENTRY.match(row)
+        if not match or match[2].startswith(("#", "//")):
             continue
-        depth, name = len(found[1]), found[2]
+        depth, name = len(match[1]), match[2]
         while parents and parents[-1][0] >= depth:
             parents.pop()
         above = [directory for _, directory in parents]
@@ -35,11 +37,7 @@ def tree_mentions(source: Referrer, first_line: int, text: str) -> Iterator[Ment
         # The top line is often the project's own name, which no path contains.
         chains = [above, above[1:]] if has_root else [above]
         paths = ("/".join([*chain, *entry.readings]) for chain in chains)
-        readings = [path for path in paths if " " not in path and mention(source, 0, path, "tree")]
+        readings = tuple(at for at in paths if " " not in at and mention(source, 0, at, "tree"))
         if readings and not (has_root and above[0].startswith(("~", "$"))):
-            yield replace(
-                entry,
-                readings=tuple(readings),
-                diagram=first_line,
-                is_definite=entry.is_definite and depth > 0,
-            )
+            is_definite = entry.is_definite and depth > 0
+            yield replace(entry, readings=readings, diagram=first_line, is_definite=is_definite)

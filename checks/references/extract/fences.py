@@ -9,12 +9,13 @@ _OPENER = re.compile(r"^ *```\w", re.MULTILINE)
 
 
 def nests_a_fence(document: Document, block: Block) -> bool:
+    """Whether a three-backtick fence holds the opening of another, and so ends too early."""
     is_short = block.kind == "fence" and "````" not in document.lines[block.line - 1]
     return is_short and _OPENER.search(block.text) is not None
 
 
 def tangled_samples(document: Document) -> Iterator[range]:
-    """Their lines, if each fence with a language opens and each bare one closes."""
+    """The lines of each such sample, taking a fence with a language to open one more level."""
     end = 0
     for block in document.blocks:
         if block.line > end and nests_a_fence(document, block):

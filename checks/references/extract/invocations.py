@@ -45,6 +45,7 @@ class _Arguments:
 def invocations(
     source: Referrer, first_line: int, text: str, setting: Setting
 ) -> Iterator[Invocation]:
+    """Each script or target that some shell text runs. The text starts at `first_line`."""
     text = text.replace("\u00a0", " ")  # Pasted from a web page.
     if not _RUNNER.search(text):
         return
@@ -58,19 +59,11 @@ def invocations(
         line = first_line + command.line - 1
         # A plain fence may hold a sentence that starts with "make" or "just".
         is_sentence = setting == "text" and runner not in PACKAGE_RUNNERS and len(command.words) > 2
-        for name, is_definite in _names(runner, arguments):
+        place = (arguments.directory, arguments.package)
+        for name, is_script in _names(runner, arguments):
             if _NAME.fullmatch(name):
-                place = (arguments.directory, arguments.package)
-                yield Invocation(
-                    source,
-                    line,
-                    name,
-                    "command",
-                    setting,
-                    runner,
-                    *place,
-                    is_definite and not is_sentence,
-                )
+                is_sure = is_script and not is_sentence
+                yield Invocation(source, line, name, "command", setting, runner, *place, is_sure)
 
 
 def _parse(runner: str, words: list[Word], directory: str) -> _Arguments | None:
@@ -109,9 +102,8 @@ def _names(runner: str, arguments: _Arguments) -> list[tuple[str, bool]]:
     first = operands[0] if operands else ""
     if first in ("run", "run-script"):
         # Yarn and Bun fall back on a program or file of that name.
-        return [
-            (name, runner in ("npm", "pnpm") or _is_script_name(name)) for name in operands[1:2]
-        ]
+        is_strict = runner in ("npm", "pnpm")
+        return [(name, is_strict or _is_script_name(name)) for name in operands[1:2]]
     if runner == "npm":
         return [(first, first == "test")] if first in ("test", "start") else []
     if first in _BUILTINS or (runner == "bun" and first in ("test", "build")):

@@ -30,6 +30,7 @@ _SCOPE_KEY = re.compile(r"(?:paths|globs|applyTo|argument-hint)\s*:")
 
 
 def markdown_references(source: Referrer, document: Document) -> Iterator[Reference]:
+    """A document's imports, links, paths, commands and skill names, each once a line."""
     imports = find_imports(document) if source.loads_imports or source.is_excluded else []
     if source.loads_imports:
         yield from (Reference(source, at.line, at.target, "import", "prose") for at in imports)

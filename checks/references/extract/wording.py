@@ -87,6 +87,12 @@ _READ = _pattern(r"\b(?:see|read|load|consult|refer to|reference)(?: also| the| 
 
 @dataclass(frozen=True)
 class Wording:
+    """The words around a reference, in lower case.
+
+    A `says_` property is true where they state something of the target, and a `hints_` property
+    also where they only suggest it.
+    """
+
     before: str = ""
     after: str = ""
     """The rest of the sentence, table row or line of code, on each side."""
@@ -138,7 +144,7 @@ class Wording:
 
     @property
     def is_caption(self) -> bool:
-        """Whether it is a comment of its own, as names the file that sample code would go in."""
+        """Whether the reference is a whole comment, which names the file for some sample code."""
         return self.before in ("//", "#", "--", "/", "<!--") and not self.after[:1].isalpha()
 
     @property
@@ -173,6 +179,7 @@ class Wording:
 
 
 def wording_of(reference: Reference) -> Wording:
+    """Gathers the words around a reference. Outside Markdown there are none."""
     document = reference.source.document
     if document is None:
         return Wording()
@@ -222,6 +229,7 @@ def _plain(text: str) -> str:
 
 
 def _lead(block: Block, earlier: Sequence[Block]) -> str:
+    """The sentence that introduces a block's list or fence, or the header of its table."""
     for other in earlier:
         if other.kind == "heading":
             break
@@ -235,7 +243,7 @@ def _lead(block: Block, earlier: Sequence[Block]) -> str:
 
 
 def _column(target: str, row: Block, earlier: Sequence[Block]) -> str:
-    """Of the last cell that names the target, since the new name stands after the old."""
+    """The header of the last cell that names the target, since a new name follows the old."""
     headers = next((other.cells for other in earlier if other.kind == "row" and other.level), ())
     above = (header for header, cell in zip(headers, row.cells, strict=False) if target in cell)
     return "" if row.level else ["", *above][-1]

@@ -57,10 +57,12 @@ def has_extension(path: str) -> bool:
 
 
 def is_source_code(path: str) -> bool:
+    """Whether a path has the extension of a programming language."""
     return path.rpartition(".")[2] in _SOURCE_CODE
 
 
 def is_placeholder(path: str) -> bool:
+    """Whether a path has a part for the reader to fill in, such as `<name>` or `path/to`."""
     return _PLACEHOLDER.search(path) is not None
 
 
@@ -71,11 +73,12 @@ def is_stand_in(path: str) -> bool:
 
 def slash_names(text: str, *, anywhere: bool) -> list[str]:
     """Each `/name`, with its slash. Inside a line of code it is more likely a route or data."""
-    found = _SLASH_NAME.finditer(text) if "/" in text else ()
-    return [name[0] for name in found if anywhere or _PROMPT.fullmatch(text, 0, name.start())]
+    names = _SLASH_NAME.finditer(text) if "/" in text else ()
+    return [name[0] for name in names if anywhere or _PROMPT.fullmatch(text, 0, name.start())]
 
 
 def mentions(source: Referrer, line: int, text: str, setting: Setting) -> Iterator[Mention]:
+    """The words of one line that may be paths."""
     if setting == "span" and (text in _BARE_FILES or _SPACED_PATH.fullmatch(text)):
         yield Mention(source, line, text, "path", setting, (text,), is_definite=False)
         return
@@ -83,12 +86,12 @@ def mentions(source: Referrer, line: int, text: str, setting: Setting) -> Iterat
         return
     for word in _WORD.findall(text):
         may_be_path = "/" in word or (setting != "code" and "." in word.rstrip("."))
-        if may_be_path and (found := mention(source, line, _trimmed(word, setting), setting)):
-            yield found
+        if may_be_path and (path := mention(source, line, _trimmed(word, setting), setting)):
+            yield path
 
 
 def mention(source: Referrer, line: int, target: str, setting: Setting) -> Mention | None:
-    """None for what cannot be a path in this repository."""
+    """A word as a mention of a path, or None if it cannot be one in this repository."""
     path = target.removeprefix("@").rstrip("/")
     if len(path) > _MAX_WORD_CHARS or _NOT_LOCAL.search(path) or is_placeholder(path):
         return None

@@ -18,8 +18,8 @@ def yaml_references(source: Referrer, text: str) -> Iterator[Reference]:
             if value.kind != "string":
                 continue
             if key.text in ("path", "config") and "\n" not in value.text:
-                if found := mention(source, value.line, value.text, "value"):
-                    yield found
+                if reference := mention(source, value.line, value.text, "value"):
+                    yield reference
             elif key.text == "command" and source.is_instructions:
                 first_line = value.line + (value.style in ("|", ">"))
                 yield from invocations(source, first_line, value.text, "value")

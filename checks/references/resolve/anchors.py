@@ -18,10 +18,10 @@ _DIRECTIVE = re.compile(
 
 
 def anchors_of(document: Document, *, on_site: bool) -> set[str]:
-    """In lower case, since GitHub finds an anchor in any case.
+    """A document's anchors, in lower case, since GitHub finds an anchor in any case.
 
     Many site generators write one hyphen where GitHub writes several, and some where it drops
-    punctuation.
+    punctuation. With `on_site`, those spellings count too.
     """
     titles = [_title(document, heading) for heading in document.headings]
     titles += [_TAG.sub("", title).strip() for title in _HTML_HEADING.findall(document.text)]
@@ -57,5 +57,6 @@ def _title(document: Document, heading: Block) -> str:
 
 
 def slug(title: str) -> str:
+    """The anchor that GitHub makes from a heading's text."""
     kept = (c for c in title.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
     return "".join(kept).replace(" ", "-")

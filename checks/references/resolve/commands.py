@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from checks.core.errors import Unreadable
-from checks.core.report import NotMeasured
+from checks.core.report import NotMeasured, noting_gap
 from checks.references.extract.wording import wording_of
 from checks.references.extract.words import is_stand_in
 from checks.references.index import joined
@@ -14,7 +15,6 @@ from checks.references.proof import Removals
 from checks.references.resolve.manifests import FAMILIES, Family, Manifest
 from checks.references.rules import STALE_COMMAND
 from checks.references.working_tree import WorkingTree
-from checks.sources.git import GitError
 from checks.sources.history import UNCOMMITTED
 from checks.sources.repository import Repository
 from checks.sources.roles import is_foreign
@@ -24,12 +24,14 @@ _MAX_CHANGES = 200
 
 
 class CommandCheck:
+    """Looks each invocation up in the manifests that could define it, now and in history."""
+
     def __init__(self, repository: Repository, removals: Removals, checked: Checked) -> None:
         self._repository, self._removals, self._checked = repository, removals, checked
         self._tree = repository.derived(WorkingTree)
         self._manifests: dict[str, Manifest] = {}
         self._unreadable: dict[str, str] = {}
-        self._by_family: dict[Family, list[str]] = {}
+        self._all = cache(self._find_manifests)
 
     def run(self, calls: Iterable[Invocation], is_grounded: Callable[[Referrer], bool]) -> None:
         """`is_grounded` says whether a document's other paths show that it means this project."""
@@ -52,11 +54,8 @@ class CommandCheck:
         """`manifest` is the one that must define it, if the document surely means this project."""
         noun, wording = FAMILIES[call.runner].noun, wording_of(call)
         is_loose = wording.hints_example or wording.hints_gone or is_stand_in(call.target)
-        if (
-            wording.says_optional
-            or wording.says_made
-            or not (removal or (manifest and not is_loose))
-        ):
+        is_proved = removal or (manifest and not is_loose)
+        if wording.says_optional or wording.says_made or not is_proved:
             self._checked.add_unverified(call)
         else:
             problem = f"is not a {noun} that {call.runner} can run"
@@ -71,9 +70,9 @@ class CommandCheck:
         if call.directory not in ("", "."):
             paths = self._tree.anchored(call.directory, directories)
             start = next((path for path in paths if path in self._tree.directories), None)
-            directories = (
-                [] if start is None else [start] if call.runner == "make" else lineage(start)
-            )
+            if start is None:
+                return []
+            directories = [start] if call.runner == "make" else lineage(start)
         return [f"{at}/{name}".lstrip("/") for at in directories for name in family.file_names]
 
     def _is_package(self, path: str, selector: str) -> bool:
@@ -96,12 +95,9 @@ class CommandCheck:
         # The reader may be expected to know which package the command belongs to.
         return any(call.target in self._read(path, family).names for path in self._all(family))
 
-    def _all(self, family: Family) -> list[str]:
-        if family not in self._by_family:
-            paths = (path for name in family.file_names for path in self._tree.tails(name))
-            files = (path for path in paths if path in self._tree.files)
-            self._by_family[family] = sorted(path for path in files if not is_foreign(path))
-        return self._by_family[family]
+    def _find_manifests(self, family: Family) -> list[str]:
+        paths = (path for name in family.file_names for path in self._tree.tails(name))
+        return sorted(path for path in paths if path in self._tree.files and not is_foreign(path))
 
     def _read(self, path: str, family: Family) -> Manifest:
         if path not in self._manifests:
@@ -125,12 +121,9 @@ class CommandCheck:
     def _removal_evidence(self, missing: Mapping[Invocation, list[str]]) -> dict[Invocation, str]:
         """The evidence for each call whose script a manifest once defined."""
         by_call: dict[Invocation, str] = {}
-        try:
+        with noting_gap(self._checked.not_measured, "Whether missing scripts once existed"):
             for call, evidence in self._earlier_definitions(missing):
                 by_call.setdefault(call, evidence)
-        except GitError as error:
-            gap = NotMeasured(what="Whether missing scripts once existed", reason=str(error))
-            self._checked.not_measured.append(gap)
         return by_call
 
     def _earlier_definitions(
@@ -139,12 +132,8 @@ class CommandCheck:
         history = self._removals.history
         if history is None or not missing:
             return
-        paths = {
-            path
-            for places in missing.values()
-            for path in places
-            if path in self._tree.files or path in self._removals.paths.files
-        }
+        known = {path for places in missing.values() for path in places}
+        paths = {at for at in known if at in self._tree.files or at in self._removals.paths.files}
         if not paths:
             return
         changes = [(UNCOMMITTED, path) for path in sorted(paths)]

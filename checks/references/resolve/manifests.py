@@ -3,21 +3,24 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from checks.references.extract.invocations import PACKAGE_RUNNERS
-from checks.sources.json import parse_json
+from checks.sources.json import as_object, object_at, parse_json
 
 _MAKE_RULE = re.compile(r"^([^\s#:=][^#:=\n]*)::?(?![:=])", re.MULTILINE)
 _MAKE_INCLUDE = re.compile(r"^ *[-s]?include[ \t]+([^#\n]+)", re.MULTILINE)
 _RECIPE = re.compile(r"^(?:alias[ \t]+([\w-]+)|@?([\w-]+)(?:[ \t][^\n]*?)?:(?!=))", re.MULTILINE)
 _JUST_MODULE = re.compile(r"^mod\??[ \t]+([\w-]+)", re.MULTILINE)
 _JUST_IMPORT = re.compile(r"""^import\??[ \t]+["'](.+)["']""", re.MULTILINE)
+_TASKFILE_STEMS = ("Taskfile", "taskfile", "Taskfile.dist", "taskfile.dist")
+_TASKFILES = tuple(f"{stem}.{suffix}" for stem in _TASKFILE_STEMS for suffix in ("yml", "yaml"))
 _PACKAGE_OF = {"tsc": "typescript", "ng": "angular", "sb": "storybook"}
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """The scripts or targets that one file defines."""
+
     names: frozenset[str]
     patterns: tuple[str, ...] = ()
     """Regular expressions for further names, from pattern rules and namespaces."""
@@ -36,6 +39,8 @@ class Manifest:
 
 @dataclass(frozen=True)
 class Family:
+    """A kind of manifest: the names of its file, its word for a script, and its reader."""
+
     file_names: tuple[str, ...]
     noun: str
     parse: Callable[[str], Manifest]
@@ -46,10 +51,9 @@ def _package(text: str) -> Manifest:
     data = parse_json(text)
 
     def keys(*sections: str) -> frozenset[str]:
-        found: list[Any] = [data.get(name) for name in sections] if isinstance(data, dict) else []
-        return frozenset(key for section in found if isinstance(section, dict) for key in section)
+        return frozenset(key for section in sections for key in object_at(data, section))
 
-    name = str(data.get("name", "")) if isinstance(data, dict) else ""
+    name = str(as_object(data).get("name", ""))
     return Manifest(keys("scripts"), (), name, keys("dependencies", "devDependencies", "bin"))
 
 
@@ -95,13 +99,5 @@ FAMILIES = {
     **dict.fromkeys(PACKAGE_RUNNERS, Family(("package.json",), "script", _package)),
     "make": Family(("GNUmakefile", "makefile", "Makefile"), "target", _makefile),
     "just": Family(("justfile", "Justfile", ".justfile"), "recipe", _justfile),
-    "task": Family(
-        tuple(
-            f"{stem}.{extension}"
-            for stem in ("Taskfile", "taskfile", "Taskfile.dist", "taskfile.dist")
-            for extension in ("yml", "yaml")
-        ),
-        "task",
-        _taskfile,
-    ),
+    "task": Family(_TASKFILES, "task", _taskfile),
 }

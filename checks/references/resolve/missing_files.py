@@ -15,23 +15,24 @@ _FILLED_IN_LATER = re.compile(r"template|example|sample|\.dist\b|\.gitkeep", re.
 
 
 def missing_file_evidence(
-    found: Mention, wording: Wording, tree: WorkingTree, *, is_grounded: bool
+    mention: Mention, wording: Wording, tree: WorkingTree, *, is_grounded: bool
 ) -> str | None:
-    path = found.readings[0]
-    if found.setting not in ("span", "prose", "value") or found.is_bare:
+    """What shows that a file is missing although history never had it, or None."""
+    source, path = mention.source, mention.readings[0]
+    if mention.setting not in ("span", "prose", "value") or mention.is_bare:
         return None
-    if not has_extension(path) or is_glob(path) or is_stand_in(path) or found.source.is_template:
+    if not has_extension(path) or is_glob(path) or is_stand_in(path) or source.is_template:
         return None
-    if _is_promised_by_skill(found, wording):
-        return f"The skill's folder, {found.source.skill or '.'}/, has no such file."
+    if _is_promised_by_skill(mention, wording):
+        return f"The skill's folder, {source.skill or '.'}/, has no such file."
     if is_grounded and not wording.hints_absence:
-        return _among_its_like(found, tree)
+        return _among_its_like(mention, tree)
     return None
 
 
-def _is_promised_by_skill(found: Mention, wording: Wording) -> bool:
-    source = found.source
-    if source.skill is None or source.document is None or not _BUNDLED.match(found.readings[0]):
+def _is_promised_by_skill(mention: Mention, wording: Wording) -> bool:
+    source = mention.source
+    if source.skill is None or source.document is None or not _BUNDLED.match(mention.readings[0]):
         return False
     # A skill about writing skills speaks of other skills' folders.
     is_about_skills = "SKILL.md" in source.document.text
@@ -39,17 +40,17 @@ def _is_promised_by_skill(found: Mention, wording: Wording) -> bool:
     return is_required and not is_about_skills
 
 
-def _among_its_like(found: Mention, tree: WorkingTree) -> str | None:
-    path = found.readings[0]
+def _among_its_like(mention: Mention, tree: WorkingTree) -> str | None:
+    path = mention.readings[0]
     # Data and settings are often written at run time, or by each user.
     if not (is_source_code(path) or path.endswith(".md")):
         return None
     # So are the notes in a tool's hidden folder.
     is_state = path.endswith(".md") and _TOOL_FOLDER.match(path)
     extension = "." + path.rpartition(".")[2]
-    for base in found.source.bases:
+    for base in mention.source.bases:
         whole = joined(base, path)
-        if not (whole and found.source.may_mean(whole) and (directory := parent(whole))):
+        if not (whole and mention.source.may_mean(whole) and (directory := parent(whole))):
             continue
         if spelled := tree.in_other_case(whole):
             return f"The file is {spelled}, which differs in case."

@@ -27,6 +27,8 @@ _ROOT = "/\0root"
 
 @dataclass(frozen=True, slots=True)
 class Script(Reference):
+    """A file that a configured command runs. `path` leads to it from the root."""
+
     path: str
 
 
@@ -54,6 +56,7 @@ def script_references(source: Referrer, text: str, plugin: str | None) -> Iterat
 def check_scripts(
     tree: WorkingTree, removals: Removals, scripts: Sequence[Script], checked: Checked
 ) -> None:
+    """Adds a finding for each script that neither exists nor is ignored by git."""
     checked.references += len(scripts)
     missing = [script for script in scripts if not tree.has(script.path)]
     ignored = tree.ignored({script.path for script in missing})
@@ -98,7 +101,7 @@ def _commands(
 
 
 def _expanded(text: str, places: dict[str, str]) -> str:
-    return _VARIABLE.sub(lambda found: places.get(found[1] or found[2], found[0]), text)
+    return _VARIABLE.sub(lambda match: places.get(match[1] or match[2], match[0]), text)
 
 
 def _script_word(words: Sequence[Word]) -> str | None:

@@ -14,6 +14,7 @@ _ASSET_FOLDERS = ("static", "public")
 
 
 def may_be_on_site(document: str, tree: WorkingTree) -> bool:
+    """Whether a site generator may publish a document."""
     return "mkdocs.yml" in tree or bool(_SITE_FOLDER.search(document))
 
 

@@ -25,6 +25,7 @@ _PROGRAM_FILES = ("*.go", "*.java", "*.js", "*.py", "*.rb", "*.rs", "*.ts", "*.t
 def check_skills(
     repository: Repository, removals: Removals, names: Sequence[Reference], checked: Checked
 ) -> None:
+    """Adds a finding for each `/name` whose definition history proves to be gone."""
     defined = _by_name(repository.listing.files) if names else {}
     missing = [call for call in names if _last_part(call.target) not in defined]
     checked.references += len(names) - len(missing)
@@ -58,11 +59,11 @@ def check_skills(
             problem = "is no longer a skill or command"
             fix = _fix(call, proof.removal.moved_to)
             finding = call.finding(STALE_SKILL, problem, evidence=str(proof), fix=fix)
-            checked.findings.append(finding.model_copy(update={"target": call.target[1:]}))
+            checked.findings.append(finding.updated(target=call.target[1:]))
 
 
 def _enables_a_plugin(repository: Repository, removals: Removals, commit: Commit) -> bool:
-    """Such a change may swap its own commands for the plugin's, which answer to the same names."""
+    """Whether a commit enables a plugin, whose commands may replace those that it removes."""
     before, after = (commit.before, _SETTINGS), (commit.name, _SETTINGS)
     texts = removals.history.texts({before, after}) if removals.history else {}
     if commit is UNCOMMITTED:
