@@ -1,8 +1,12 @@
 """Which findings of different audits are one and the same fault."""
 
 import re
+from functools import cache
 
 from checks.core.report import Finding
+
+DEAD_REFERENCE = "dead reference"
+_SHADOWED = "shadowed"
 
 _SYNONYMS = {"stale-import": "missing-import", "missing-import": "stale-import"}
 """Rules that report the same faults, so that what is said of one holds for the other."""
@@ -38,19 +42,30 @@ def overlapping(finding: Finding) -> set[str]:
     return {*same, *OVERLAPS.get(rule, ()), *repeating}
 
 
+@cache
+def kind_of(rule: str) -> str:
+    """A name that all the rules which may report one fault share. Most rules have their own."""
+    for kind, table in ((DEAD_REFERENCE, _DEAD_REFERENCES), (_SHADOWED, _SHADOWED_SKILLS)):
+        if rule in table or any(rule in rules for rules in table.values()):
+            return kind
+    return rule
+
+
 def fault_of(finding: Finding) -> tuple[str, ...]:
     """What is wrong and where, in words that every audit which sees it would share."""
-    rules, target = overlapping(finding), finding.target or ""
-    if not rules.isdisjoint(_SHADOWED_SKILLS):
+    kind, target = kind_of(finding.rule), finding.target or ""
+    if kind == _SHADOWED:
         # One audit points at the skill that loses, and the other at the one that wins.
-        return "shadowed", target
-    if rules.isdisjoint(_DEAD_REFERENCES):
-        return finding.rule, finding.path, str(finding.line), target
-    # Audits spell a target as written, from the root, or by its skill's name. All end alike.
+        return kind, target
+    name = last_name(target) if kind == DEAD_REFERENCE else target
+    return kind, finding.path, str(finding.line), name
+
+
+def last_name(target: str) -> str:
+    """Audits spell a target as written, from the root, or by its skill's name. All end alike."""
     path = plain_target(target).partition("#")[0]
     skill = _SKILL_FOLDER.search(path)
-    name = skill[1] if skill else path.rpartition("/")[2]
-    return "dead reference", finding.path, str(finding.line), name
+    return skill[1] if skill else path.rpartition("/")[2]
 
 
 def plain_target(target: str) -> str:

@@ -97,13 +97,18 @@ def is_outside(path: str) -> bool:
     return path.startswith(("~/", "/")) or PureWindowsPath(path[:3]).is_absolute()
 
 
+def digest_of(*parts: str, occurrence: int) -> str:
+    """A fingerprint is that of a rule, a path and a target, and counts their repeats from 1."""
+    text = "\n".join((*parts, str(occurrence)))
+    return "sha256:" + sha256(text.encode("utf-8", "backslashreplace")).hexdigest()
+
+
 def _identified(findings: Iterable[Finding]) -> Iterable[Finding]:
     seen: Counter[tuple[str, ...]] = Counter()
 
     def digest(*parts: str) -> str:
         seen[parts] += 1
-        text = "\n".join((*parts, str(seen[parts])))
-        return "sha256:" + sha256(text.encode("utf-8", "backslashreplace")).hexdigest()
+        return digest_of(*parts, occurrence=seen[parts])
 
     for finding in findings:
         # No line number, so that an edit above a finding does not make it a new one.

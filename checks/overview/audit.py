@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from checks.clients.claude import CLIENT_VERSION
 from checks.core.audit import Plan
 from checks.core.errors import Refusal
-from checks.core.policy import once_each
 from checks.core.report import Finding, NotMeasured
-from checks.overview.baseline import baseline_use, read_baseline, renew_baseline, split_by_baseline
+from checks.overview.baseline import apply_baseline, read_baseline, renew_baseline
 from checks.overview.budget import budget_findings, own_tokens
 from checks.overview.merge_base import compare, resolve_base
 from checks.overview.publishing import without_machine_paths
-from checks.overview.report import BudgetUse, OverviewFinding, OverviewOptions, OverviewReport
-from checks.overview.runner import Run, run_audits
+from checks.overview.report import BudgetUse, OverviewOptions, OverviewReport
+from checks.overview.runner import Run, faults_of, run_audits
 from checks.overview.summary import audit_lines, gaps_of, summed_up
 from checks.sources.repository import Repository
 from checks.sources.repository_only import RepositoryOnly
@@ -37,7 +36,8 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
 
     every_file = RepositoryOnly(repository, as_uncommitted=True) if is_writing else None
     runs = run_audits(Plan(own if repo_only else repository, repo_only, options.base, every_file))
-    findings, gaps = _findings(runs, own, repo_only), gaps_of(runs, own, repo_only)
+    faults, ignored = faults_of(runs, own, repo_only)
+    gaps = gaps_of(runs, own, repo_only)
     unsure = {run.audit.name for run in runs if not run.is_exhaustive}
 
     is_budgeted = repo_only or any(limit is not None for _, limit in limits)
@@ -45,16 +45,14 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
     budget = BudgetUse(tokens=tokens.total(), **dict(limits)) if is_budgeted else None
     change = None
     if base:
-        comparison = compare(repository, base, tokens, findings, unsure)
-        findings, change, gaps = comparison.findings, comparison.change, comparison.gaps + gaps
+        comparison = compare(repository, base, tokens, faults, unsure)
+        faults, change, gaps = comparison.findings, comparison.change, comparison.gaps + gaps
     elif limits.max_growth_tokens is not None:
         gaps.insert(0, NotMeasured(what="the growth budget", reason="it needs --base"))
 
-    parts = [run.part for run in runs if run.part]
-    faults, ignored = once_each(findings, (found for p in parts for found in p.report.hidden))
     if is_writing:
-        recorded = renew_baseline(repository, recorded, faults, unsure)
-    shown, baselined = split_by_baseline(faults, recorded)
+        recorded = renew_baseline(repository, recorded or (), faults, unsure)
+    shown, baselined, use = apply_baseline(repository, recorded, faults, unsure, written=is_writing)
     old = {fault.fault for fault in shown if options.only_new and not fault.new}
 
     def is_excused(finding: Finding) -> bool:
@@ -67,24 +65,14 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
         repo_only=repo_only,
         budget=budget,
         change=change,
-        baseline=baseline_use(recorded, faults, unsure, written=is_writing),
+        baseline=use,
         client_version=CLIENT_VERSION,
-        **{key: value for part in parts for key, value in part.figures.items()},
+        **{key: value for run in runs if run.part for key, value in run.part.figures.items()},
     )
     report = repository.conclude(report, is_excused)
     report = report.model_copy(update={"audits": audit_lines(runs, report.findings, baselined)})
     report = _unless_a_gate_failed(summed_up(report, runs), runs, repository)
     return without_machine_paths(report, repository) if repo_only else report
-
-
-def _findings(runs: Sequence[Run], own: RepositoryOnly, repo_only: bool) -> list[OverviewFinding]:
-    """What other clones cannot see never gates, and is left out of a report made for them."""
-    findings = (finding for run in runs for finding in run.findings)
-    return [
-        own.policy.judged(finding, finding.audit, lambda found: own.is_personal(found.path))
-        for finding in findings
-        if not (repo_only and own.is_personal(finding.path))
-    ]
 
 
 def _unless_a_gate_failed(

@@ -3,16 +3,23 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import chain
 from typing import Any
 
 from pydantic import ConfigDict, ValidationError
 
 from checks.core.config import BASELINE_FILE
 from checks.core.errors import Refusal, Unreadable
+from checks.core.faults import DEAD_REFERENCE, kind_of, plain_target
+from checks.core.policy import digest_of
 from checks.core.report import Model
 from checks.core.text import safe_line
+from checks.overview.identity import Matcher, Occurrence
 from checks.overview.report import BaselineUse, OverviewFinding
+from checks.registry import rules_by_id
 from checks.sources.files import decode, read_bytes
 from checks.sources.json import parse_json
 from checks.sources.repository import Repository
@@ -21,11 +28,13 @@ from checks.sources.writing import replace_file
 VERSION = 1
 MAX_BASELINE_BYTES = 64 * 1024 * 1024
 
+_MAX_REPEATS = 5
+"""Of one target in one file, as far as the search for an early entry's target goes."""
 _REMEDY = "Restore it from git, or delete it and run 'ctxscope check --write-baseline'."
 
 
 class Entry(Model):
-    """Only the fingerprint is matched. The rest tells a reviewer what is being accepted."""
+    """One accepted finding. The first release wrote only the keys that have no default."""
 
     # A later release may add keys without changing the version.
     model_config = ConfigDict(extra="ignore")
@@ -34,12 +43,10 @@ class Entry(Model):
     rule: str
     path: str
     target: str | None = None
+    gates: bool | None = None
+    texts: Sequence[str] | None = None
+    """For each line of the finding, a digest of the words around its target."""
     fingerprint: str
-
-    @classmethod
-    def of(cls, finding: OverviewFinding) -> "Entry":
-        target = finding.target and safe_line(finding.target)
-        return cls.model_validate(dict(finding, path=safe_line(finding.path), target=target))
 
 
 def read_baseline(repository: Repository) -> list[Entry] | None:
@@ -58,62 +65,102 @@ def read_baseline(repository: Repository) -> list[Entry] | None:
 
 def renew_baseline(
     repository: Repository,
-    recorded: Sequence[Entry] | None,
-    findings: Iterable[OverviewFinding],
+    recorded: Sequence[Entry],
+    findings: Sequence[OverviewFinding],
     unsure: Container[str],
 ) -> list[Entry]:
-    """Records the findings, and keeps what the `unsure` audits had. Raises `Refusal`."""
-    entries = {entry.fingerprint: entry for entry in recorded or () if entry.audit in unsure}
-    entries |= {finding.fingerprint: Entry.of(finding) for finding in findings}
-    _write(repository, entries.values())
-    return list(entries.values())
+    """Records the findings, and keeps what an `unsure` audit may have missed. Raises `Refusal`."""
+    matcher = Matcher(repository)
+    _, unfound = _match(matcher, recorded, findings, unsure)
+    entries = [entry for entry in unfound if entry.audit in unsure]
+    for finding in findings:
+        texts = [occurrence.text for occurrence in matcher.occurrences(finding)]
+        target = finding.target and safe_line(finding.target)
+        stored = dict(finding, path=safe_line(finding.path), target=target, texts=texts)
+        entries.append(Entry.model_validate(stored))
+    _write(repository, entries)
+    return entries
 
 
-def split_by_baseline(
-    findings: Sequence[OverviewFinding], recorded: Sequence[Entry] | None
-) -> tuple[list[OverviewFinding], list[OverviewFinding]]:
-    """Those to show, and those to hide.
-
-    The fingerprints of identical findings follow their order in the file, so a copy added above a
-    recorded one takes its fingerprint. Where a base tells them apart, the old one is hidden.
-    """
-    accepted = {entry.fingerprint for entry in recorded or ()}
-    held = {found.fault for found in findings if accepted & _fingerprints(found)}
-    room = Counter(_likeness(found) for found in findings if found.fault in held)
-    shown: list[OverviewFinding] = []
-    hidden: list[OverviewFinding] = []
-    for found in sorted(findings, key=lambda f: (bool(f.new), f.fault not in held)):
-        room[_likeness(found)] -= 1
-        (hidden if room[_likeness(found)] >= 0 else shown).append(found)
-    return shown, hidden
-
-
-def baseline_use(
+def apply_baseline(
+    repository: Repository,
     recorded: Sequence[Entry] | None,
     findings: Sequence[OverviewFinding],
     unsure: Container[str],
     *,
     written: bool,
-) -> BaselineUse | None:
+) -> tuple[Sequence[OverviewFinding], list[OverviewFinding], BaselineUse | None]:
+    """The findings to show, those that the baseline hides, and its figures for the report."""
     if recorded is None:
-        return None
-    present = set[str]().union(*map(_fingerprints, findings))
-    sought = (entry for entry in recorded if entry.audit not in unsure)
-    return BaselineUse(
+        return findings, [], None
+    marked, unfound = _match(Matcher(repository), recorded, findings, unsure)
+    hidden = [finding for finding, is_new in marked if not is_new]
+    use = BaselineUse(
         path=BASELINE_FILE,
         recorded=len(recorded),
-        hidden=len(present & {entry.fingerprint for entry in recorded}),
-        fixed=sum(entry.fingerprint not in present for entry in sought),
+        hidden=len(hidden),
+        fixed=sum(entry.audit not in unsure for entry in unfound),
         written=written,
     )
+    return [finding for finding, is_new in marked if is_new], hidden, use
 
 
-def _fingerprints(finding: OverviewFinding) -> set[str]:
-    return {finding.fingerprint, *finding.other_fingerprints}
+def _match(
+    matcher: Matcher,
+    recorded: Sequence[Entry],
+    findings: Sequence[OverviewFinding],
+    unsure: Container[str],
+) -> tuple[list[tuple[OverviewFinding, bool]], list[Entry]]:
+    """Each finding with whether the baseline lacks it, and the entries that match no finding."""
+    present = {key: at for at in findings for key in (at.fingerprint, *at.other_fingerprints)}
+    accepted = [_occurrences(entry, present, matcher) for entry in _with_targets(recorded, present)]
+    # Where a base tells two alike findings apart, the old one is the one that was accepted.
+    old_first = sorted(findings, key=lambda finding: bool(finding.new))
+    marked, gone = matcher.match(old_first, list(chain.from_iterable(accepted)), unsure)
+    unfound = (entry for entry, own in zip(recorded, accepted, strict=True) if gone.issuperset(own))
+    return marked, [entry for entry in unfound if entry.fingerprint not in present]
 
 
-def _likeness(finding: OverviewFinding) -> tuple[object, ...]:
-    return finding.rule, finding.gates, finding.path, finding.target, finding.message
+def _occurrences(
+    entry: Entry, present: Mapping[str, OverviewFinding], matcher: Matcher
+) -> list[Occurrence]:
+    if entry.texts is None and (finding := present.get(entry.fingerprint)):
+        # An early entry stands for every line of its finding, but for one that a base shows is new.
+        first, *others = (replace(at, gates=_gated(entry)) for at in matcher.occurrences(finding))
+        # A copy above a finding takes its fingerprint, so the words on this line prove nothing.
+        return others if others and finding.new else [replace(first, text=None), *others]
+    # An early entry whose target cannot be told must match nothing.
+    target = entry.fingerprint if entry.texts is None and not entry.target else entry.target
+    facts = (entry.audit, entry.rule, entry.path, plain_target(target or ""), _gated(entry))
+    return [Occurrence(*facts, text) for text in entry.texts or (None,)]
+
+
+def _gated(entry: Entry) -> bool:
+    if entry.gates is None:
+        return entry.rule in rules_by_id() and rules_by_id()[entry.rule].gates
+    return entry.gates
+
+
+def _with_targets(
+    recorded: Sequence[Entry], present: Mapping[str, OverviewFinding]
+) -> Iterator[Entry]:
+    """An early entry has no target, but its fingerprint shows whether one of today's is it."""
+    accepted = {entry.fingerprint for entry in recorded}
+    unknown = (finding for key, finding in present.items() if key not in accepted)
+    targets = {at.target for at in unknown if at.target and kind_of(at.rule) == DEAD_REFERENCE}
+    repeats = Counter((entry.rule, entry.path) for entry in recorded)
+
+    @cache
+    def by_fingerprint(rule: str, path: str) -> dict[str, str]:
+        numbers = range(1, min(repeats[rule, path], _MAX_REPEATS) + 1)
+        return {digest_of(rule, path, at, occurrence=n): at for at in targets for n in numbers}
+
+    for entry in recorded:
+        if entry.texts is None and entry.fingerprint not in present:
+            target = by_fingerprint(entry.rule, entry.path).get(entry.fingerprint)
+            yield entry.model_copy(update={"target": target and safe_line(target)})
+        else:
+            yield entry
 
 
 def _write(repository: Repository, entries: Iterable[Entry]) -> None:

@@ -1,20 +1,18 @@
 """What differs from the merge base: tokens by file, and which findings are new."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from itertools import chain
 
 from checks.core.errors import Unreadable
+from checks.overview.identity import Matcher, Occurrence
 from checks.overview.report import FileChange, OverviewFinding
-from checks.sources.files import split_lines
 from checks.sources.git import Git, GitError
 from checks.sources.repository import Repository
 
 Renames = Mapping[str, str]
 """From a path at the merge base to its path now."""
-
-_Key = Callable[[OverviewFinding], Hashable]
 
 
 def find_renames(now: Repository, then: Repository, git: Git, commit: str) -> Renames:
@@ -51,45 +49,18 @@ def mark_new(
     then: Repository,
     earlier: Sequence[OverviewFinding],
     renames: Renames,
-) -> tuple[list[OverviewFinding], list[OverviewFinding]]:
-    """The findings with `new` set, and the earlier ones that are gone.
+    unsure: Container[str],
+) -> tuple[list[OverviewFinding], int]:
+    """The findings with `new` set, and how many of the earlier ones are known to be fixed."""
 
-    A fault that was advisory and now gates is new.
-    """
-    unmatched, left = dict(enumerate(findings)), list(earlier)
-    # Among findings alike in all else, the text of the line tells which one was added.
-    for by_line in (True, False):
-        key_now, key_then = _key(now, {}, by_line), _key(then, renames, by_line)
-        offered = Counter(map(key_then, left))
-        for index, finding in list(unmatched.items()):
-            if _take(offered, key_now(finding)):
-                del unmatched[index]
-        left = [finding for finding in left if _take(offered, key_then(finding))]
-    marked = [
-        finding.model_copy(update={"new": index in unmatched})
-        for index, finding in enumerate(findings)
-    ]
-    return marked, left
+    def renamed(at: Occurrence) -> Occurrence:
+        path = renames.get(at.path, at.path)
+        return replace(at, path=path, target=path if at.target == at.path else at.target)
 
-
-def _take(supply: Counter[Hashable], key: Hashable) -> bool:
-    if not supply[key]:
-        return False
-    supply[key] -= 1
-    return True
-
-
-def _key(repository: Repository, renames: Renames, by_line: bool) -> _Key:
-    lines_of = cache(lambda path: split_lines(_text(repository, path) or ""))
-
-    def key(finding: OverviewFinding) -> Hashable:
-        path = renames.get(finding.path, finding.path)
-        target = path if finding.target == finding.path else finding.target
-        line = finding.line if by_line else None
-        text = lines_of(finding.path)[line - 1 : line] if line else []
-        return finding.rule, finding.gates, path, target, *text
-
-    return key
+    before = [list(map(renamed, own)) for own in map(Matcher(then).occurrences, earlier)]
+    marked, gone = Matcher(now).match(findings, list(chain.from_iterable(before)), unsure)
+    fixed = sum(gone.issuperset(own) and own[0].audit not in unsure for own in before)
+    return [finding.model_copy(update={"new": is_new}) for finding, is_new in marked], fixed
 
 
 def _unstaged_moves(now: Repository, then: Repository) -> dict[str, str]:

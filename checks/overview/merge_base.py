@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from checks.core.audit import Plan
 from checks.core.errors import Refusal
-from checks.core.policy import merged
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
 from checks.overview.budget import own_tokens
 from checks.overview.checkout import checked_out
 from checks.overview.comparison import file_changes, find_renames, mark_new
 from checks.overview.report import Change, OverviewFinding
-from checks.overview.runner import run_audits
+from checks.overview.runner import faults_of, run_audits
 from checks.sources.changes import merge_base
 from checks.sources.git import Git
 from checks.sources.repository import Repository
@@ -69,8 +68,8 @@ def compare(
         )
         before = own_tokens(own)
         renames = find_renames(repository, then, base.git, base.commit)
-        earlier = [finding for run in runs for finding in run.findings]
-        marked, gone = mark_new(repository, findings, then, earlier, renames)
+        earlier, _ = faults_of(runs, own, repo_only=True)
+        marked, fixed = mark_new(repository, findings, then, earlier, renames, unsure)
     gaps = [
         NotMeasured(what=f"{run.audit.name} at the merge base", reason=run.summary)
         for run in runs
@@ -87,7 +86,7 @@ def compare(
         after=tokens.total(),
         growth=tokens.total() - before.total() if is_known else None,
         files=file_changes(before, tokens, renames) if is_known else (),
-        fixed_findings=len(merged((found for found in gone if found.audit not in unsure), "fault")),
+        fixed_findings=fixed,
     )
     return Comparison(change, marked, gaps)
 

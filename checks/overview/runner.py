@@ -1,11 +1,14 @@
 """Runs each audit that applies. One that fails costs only its own line of the overview."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from checks.core.audit import Audit, Part, Plan
 from checks.core.errors import NotApplicable, Refusal, Unreadable, log_traceback
+from checks.core.policy import once_each
 from checks.overview.report import OverviewFinding
 from checks.registry import AUDITS, audit_named
+from checks.sources.repository_only import RepositoryOnly
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,22 @@ class Run:
     def is_exhaustive(self) -> bool:
         """Whether a finding that this run lacks is known to be gone."""
         return not self.failed and (self.part is None or self.part.is_exhaustive)
+
+
+def faults_of(
+    runs: Sequence[Run], own: RepositoryOnly, repo_only: bool
+) -> tuple[list[OverviewFinding], int]:
+    """Each fault that the runs show, once, and the number of those that they suppressed.
+
+    What other clones cannot see never gates, and is left out of a report made for them.
+    """
+    shown = (
+        own.policy.judged(finding, finding.audit, lambda found: own.is_personal(found.path))
+        for run in runs
+        for finding in run.findings
+        if not (repo_only and own.is_personal(finding.path))
+    )
+    return once_each(shown, (at for run in runs if run.part for at in run.part.report.hidden))
 
 
 def run_audits(plan: Plan) -> list[Run]:

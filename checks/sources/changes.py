@@ -85,7 +85,8 @@ def _shared_with_default(git: Git) -> MergeBase:
 
 
 def _shared_with(git: Git, ref: str, tip: str) -> MergeBase:
-    if commit := git.text("merge-base", "HEAD", tip, accept=(0, 1)):
+    # Given several tips, git answers for the commit that would merge them.
+    if commit := git.text("merge-base", tip, *git.tips, accept=(0, 1)):
         return MergeBase(ref, commit)
     if git.is_shallow:
         reason = f"The clone is too shallow to show where HEAD left {excerpt(ref)}. {_DEEPEN}."

@@ -151,6 +151,12 @@ class Git:
         return self.commit("HEAD")
 
     @cached_property
+    def tips(self) -> list[str]:
+        """The parents that the next commit will have: HEAD, and what is being merged into it."""
+        merging = self.commit("MERGE_HEAD")
+        return ["HEAD", merging] if merging else ["HEAD"]
+
+    @cached_property
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 

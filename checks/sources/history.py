@@ -65,8 +65,10 @@ class GitHistory:
 
         One walk without pathspecs, since git tries each of those on every entry of every tree.
         """
-        staged = self._git.records(
-            "diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", "HEAD", "--"
+        options = ("-z", "--cached", "--name-only", "--diff-filter=D")
+        # During a merge, what the other side removed is staged too, but has a commit of its own.
+        staged = set.intersection(
+            *(set(self._git.records("diff-index", *options, tip, "--")) for tip in self._git.tips)
         )
         found = dict.fromkeys(sorted({*staged, *self._listing.deleted}), UNCOMMITTED)
         for commit, path in self._log("--diff-filter=D", *self._range, "--"):
@@ -130,7 +132,7 @@ class GitHistory:
 
     @property
     def _range(self) -> tuple[str, ...]:
-        return ("HEAD", f"^{self.horizon}") if self.horizon else ("HEAD",)
+        return (*self._git.tips, *([f"^{self.horizon}"] if self.horizon else []))
 
     def _renamed(self, commit: Commit, threshold: str) -> dict[str, str]:
         options = ("-z", "--name-status", "--diff-filter=R", f"-l{MAX_RENAME_CANDIDATES}")
