@@ -14,12 +14,14 @@ _RUNNERS = (
     r"(?:npm|bun|composer|mise|pdm) run|pnpm(?: run)?|yarn(?: run)?|composer|deno task"
     r"|make|just|task|rake|poe|gradlew|bb"
 )
+_FLAG = r"(?<![\w-])--[a-z][\w-]+"
+_PROGRAM_WITH_WORDS = r'(?:^|(?<=`))[a-z][\w-]+(?: [a-z][\w-]+){1,2}(?=`|$| +[-#<\["])'
 _PATTERNS = {
     "link": r"\]\(([^)\s]+)\)",
     "command": rf"(?:^|[`/(]|&& |\$ |exec )\s*((?:{_RUNNERS}) [a-z][\w:.-]*\w)",
     "skill": r"(?:^|[\s`(])(/[a-z][\w:-]+)(?![\w/.:-])",
     "path": r"(?<![\w.*/@-])([\w.*/@-]*[\w*](?:/[\w.*/@\[\]-]*|\.[A-Za-z]\w{0,7}\b(?![.(]\w|\()))",
-    "subcommand": r"(?<![\w-])(--[a-z][\w-]+)",
+    "subcommand": rf"({_FLAG}|{_PROGRAM_WITH_WORDS})",
     "env": r"\b([A-Z][A-Z\d]*(?:_+[A-Z\d]+)+)\b",
     "symbol": r"\b(\w*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[a-z\d]_[a-z])\w*|\w+(?=\(\)))",
     "word": r"\b([A-Za-z][\w-]+\w)\b",

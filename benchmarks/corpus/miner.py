@@ -18,7 +18,7 @@ _ROW_KINDS = {"word": "dependency", "skill": "command"}
 _TOKEN = re.compile(r"[\w./:@-]+", re.ASCII)
 _ORDINAL = re.compile(
     r"^[\s#*|-]*(?:\w+ )?\d[\d.]*[.):](?!\d)|^#+ \d[\d.]*|^\s*version: .*"
-    r"|(?:[§#]|\b(?:phase|step|stage|section|rule|item|check|gate)s?[ -])\d[\d.–-]*",
+    r"|(?:[§#]|\b[A-Z]-|\b(?:phase|step|stage|section|rule|item|check|gate)s?[ -])\d[\d.–-]*",
     re.IGNORECASE,
 )
 """Numbers that order a document's own parts, and say nothing of the code."""
@@ -113,6 +113,9 @@ class _Correction:
             ):
                 continue
             holder = self._find(self.change.parent, mention, line)
+            if mention.kind == "word" and not holder:
+                # A manifest may still name it without a version, as a script or a workspace.
+                holder = self.trees.at(self.change.parent).manifest_with(mention.target.lower())
             if not holder and (was := self._find(line.written_in, mention, line)):
                 yield mention, "gone", f"in {was} at {line.written_in[:10]}"
                 continue

@@ -31,9 +31,9 @@ _SEPARATORS = (
 
 
 def _words(content: bytes) -> set[bytes]:
-    """`dry-run` counts as itself and as both of its parts."""
+    """`--dry-run` also counts as `dry-run`, `dry` and `run`."""
     words = set(content.translate(_SEPARATORS).split())
-    return words.union(*(word.split(b"-") for word in words if b"-" in word))
+    return words.union(*([word.strip(b"-"), *word.split(b"-")] for word in words if b"-" in word))
 
 
 class Trees:
@@ -103,17 +103,14 @@ class Tree:
             case "word":
                 return self._dependencies.get(target.lower())
             case _:
-                # Source code holds `config.load` as `load`, and `--dry-run` as `dry-run`.
-                name = target.rpartition(".")[2].lstrip("-")
-                return self._stems.get(name) or self._word(target) or self._word(name)
+                # Source code holds only the last word of `config.load` or `tool sync`.
+                name = re.split(r"[. ]", target)[-1].lstrip("-")
+                return self._stems.get(name) or self._trees.holder(name, self._sources)
 
     def manifest_with(self, word: str) -> str | None:
         pattern = re.compile(rf"(?<![\w.-]){re.escape(word)}(?![\w-])")
         holders = (path for path, text in self._manifests.items() if word in text)
         return next((path for path in holders if pattern.search(self._manifests[path])), None)
-
-    def _word(self, word: str) -> str | None:
-        return self._trees.holder(word, self._sources) if "." not in word else None
 
     def _path(self, target: str) -> str | None:
         """Any path that ends with the target, since a document may start its paths anywhere."""
