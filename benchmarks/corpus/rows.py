@@ -12,6 +12,21 @@ SEEN = Path(__file__).with_name("seen.txt")
 HALVES = ("tuning", "test")
 REFERENCE_KINDS = ("path", "link", "command")
 KINDS = (*REFERENCE_KINDS, "subcommand", "symbol", "env", "count", "version", "dependency", "other")
+CATEGORIES = {
+    "confirmed": ("removed", "renamed", "never-true", "outdated", "misleading"),
+    "rejected": (
+        "still-true",
+        "changed-together",
+        "not-a-claim",
+        "example",
+        "external",
+        "generated",
+        "historical",
+        "negated",
+    ),
+    "doubtful": ("unsettled",),
+}
+"""The reasons that each verdict may have."""
 PER_REPOSITORY = 10
 PER_COMMIT = 3
 

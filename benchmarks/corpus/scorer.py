@@ -5,6 +5,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,15 +29,14 @@ class Audit:
     records: Path | None = None
     """A folder in which records are saved, and from which they are reused."""
 
-    def record(self, clone: Path, commit: str) -> dict:
+    def record(self, work: Path, commit: str) -> dict:
+        """Checks the commit out in `work`, which is a scratch clone."""
         saved = self.records and self.records / f"{commit}.json"
         if saved and saved.exists():
             return json.loads(saved.read_bytes())
-        with tempfile.TemporaryDirectory() as folder:
-            work, home = Path(folder, "work"), Path(folder, "home")
-            home.mkdir()
-            check_out(clone, commit, work)
-            output = self._run(work, home)
+        git(work, "checkout", "--quiet", "--force", "--detach", commit)
+        with tempfile.TemporaryDirectory() as home:
+            output = self._run(work, Path(home))
         if saved:
             saved.parent.mkdir(parents=True, exist_ok=True)
             saved.write_bytes(output)
@@ -56,22 +56,26 @@ class Audit:
         return done.stdout
 
 
-def check_out(clone: Path, commit: str, work: Path) -> None:
-    """Leaves no ref to a later commit, from which an audit could learn the correction."""
-    git(clone, "clone", "--quiet", "--shared", "--no-checkout", "--template=", ".", str(work))
-    git(work, "checkout", "--quiet", "--detach", commit)
-    deletions = git_text(work, "for-each-ref", "--format=delete %(refname)")
-    git(work, "update-ref", "--no-deref", "--stdin", stdin=deletions.encode())
+@contextmanager
+def scratch_clone(clone: Path) -> Iterator[Path]:
+    """A temporary clone without refs, so that no audit can learn from a later commit."""
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        git(clone, "clone", "--quiet", "--shared", "--no-checkout", "--template=", ".", folder)
+        deletions = git_text(work, "for-each-ref", "--format=delete %(refname)")
+        git(work, "update-ref", "--no-deref", "--stdin", stdin=deletions.encode())
+        yield work
 
 
 def score(rows: Sequence[Row], clones: Path, audit: Audit) -> dict[Row, str | None]:
     """The tier at which each row was found, or None. Rows without a clone are left out."""
     outcomes = {}
-    for repo, commit in dict.fromkeys((row.repo, row.commit) for row in rows):
+    for repo in sorted({row.repo for row in rows}):
         if (clone := clones / repo.replace("/", "+")).is_dir():
-            record = audit.record(clone, commit)
-            here = (row for row in rows if (row.repo, row.commit) == (repo, commit))
-            outcomes |= {row: tier_of(row, record) for row in here}
+            here = [row for row in rows if row.repo == repo]
+            with scratch_clone(clone) as work:
+                records = {at: audit.record(work, at) for at in {row.commit for row in here}}
+            outcomes |= {row: tier_of(row, records[row.commit]) for row in here}
     return outcomes
 
 

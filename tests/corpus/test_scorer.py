@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.corpus.git import git_text
 from benchmarks.corpus.rows import Row
-from benchmarks.corpus.scorer import LEADS_READ, Audit, check_out, score, table, tier_of
+from benchmarks.corpus.scorer import LEADS_READ, Audit, score, scratch_clone, table, tier_of
 
 PLACE = {"repo": "symfony/ai", "commit": "", "fixed_in": "", "file": "CLAUDE.md", "line": 2}
 LABELS = {"evidence": "gone", "verdict": "confirmed", "category": "removed"}
@@ -69,10 +69,10 @@ def test_a_checkout_holds_no_ref_to_the_correction(project):
     wrong = project.commit({"CLAUDE.md": "wrong"})
     project.commit({"CLAUDE.md": "right"})
     project.git("tag", "v1")
-    work = project.base / "work"
-    check_out(project.root, wrong, work)
-    assert (work / "CLAUDE.md").read_text(encoding="utf-8") == "wrong"
-    assert git_text(work, "rev-list", "--all").split() == [wrong]
+    with scratch_clone(project.root) as work:
+        Audit().record(work, wrong)
+        assert (work / "CLAUDE.md").read_text(encoding="utf-8") == "wrong"
+        assert git_text(work, "rev-list", "--all").split() == [wrong]
 
 
 def test_each_row_is_scored_at_its_own_commit(project):
@@ -89,5 +89,5 @@ def test_each_row_is_scored_at_its_own_commit(project):
 
 def test_a_refusal_is_an_error_and_not_a_miss(project):
     commit = project.commit({".ctxscope.yaml": "no_such_key: 1\n", "CLAUDE.md": "Rules\n"})
-    with pytest.raises(RuntimeError, match="exited with 1"):
-        Audit().record(project.root, commit)
+    with scratch_clone(project.root) as work, pytest.raises(RuntimeError, match="exited with 1"):
+        Audit().record(work, commit)
