@@ -44,10 +44,10 @@ def mentions(line: str) -> list[Mention]:
         for target in re.findall(pattern, rest, re.ASCII):
             if kind == "path":
                 found += _path_or_member(target)
+            elif kind == "word" and target in spans:
+                found.append(Mention("symbol", target))
             else:
-                found.append(
-                    Mention("symbol" if kind == "word" and target in spans else kind, target)
-                )
+                found.append(Mention(kind, target))
         rest = re.sub(pattern, " ", rest, flags=re.ASCII)
     return list(dict.fromkeys(found))
 

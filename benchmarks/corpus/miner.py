@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.corpus.git import git_text
 from benchmarks.corpus.history import Change, RemovedLine, changes
@@ -15,6 +16,7 @@ from benchmarks.corpus.mentions import NUMBER, Mention, mentions
 from benchmarks.corpus.trees import PROSE, Trees
 
 _ROW_KINDS = {"word": "dependency", "skill": "command"}
+"""A plain word is looked up only among dependencies, and a `/skill` is a kind of command."""
 _TOKEN = re.compile(r"[\w./:@-]+", re.ASCII)
 _ORDINAL = re.compile(
     r"^[\s#*|-]*(?:\w+ )?\d[\d.]*[.):](?!\d)|^#+ \d[\d.]*|^\s*version: .*"
@@ -43,6 +45,12 @@ class Candidate:
     """The line that took its place, if a similar one did."""
 
 
+class _Suspect(NamedTuple):
+    mention: Mention
+    evidence: str
+    detail: str
+
+
 def mine(clone: Path, per_commit: int | None = None) -> Iterator[Candidate]:
     """Candidates with distinct targets, in a fixed random order: any prefix is a fair sample."""
     history = [change for change in changes(clone) if change.removed]
@@ -56,11 +64,12 @@ def mine(clone: Path, per_commit: int | None = None) -> Iterator[Candidate]:
         seen.add(candidate.target)
         return not known
 
-    for change in sorted(history, key=lambda change: _lot(change.commit)):
+    for change in sorted(history, key=lambda change: _rank(change.commit)):
         yield from islice(filter(is_new, _Correction(change, trees).candidates()), per_commit)
 
 
-def _lot(*key: object) -> bytes:
+def _rank(*key: object) -> bytes:
+    """A place in a random order that is the same on every run."""
     return hashlib.sha256(" ".join(map(str, key)).encode()).digest()
 
 
@@ -86,7 +95,7 @@ class _Correction:
     def candidates(self) -> Iterator[Candidate]:
         """At most one for each line."""
         change = self.change
-        for line in sorted(change.removed, key=lambda at: _lot(change.commit, at.file, at.number)):
+        for line in sorted(change.removed, key=lambda at: _rank(change.commit, at.file, at.number)):
             if line.text.strip() in self.kept_lines:
                 continue
             after = self._successor(line)
@@ -103,32 +112,26 @@ class _Correction:
         near = [text for text, others in added if 2 * len(words & others) >= len(words)]
         return next(iter(get_close_matches(line.text, near, n=1, cutoff=0.7)), None)
 
-    def _dropped(self, line: RemovedLine, after: str | None) -> Iterator[tuple[Mention, str, str]]:
-        """The tokens that the commit took out of the instructions, with reason to think why."""
-        old = mentions(line.text)
-        new = [mention for mention in mentions(after or "") if mention not in old]
+    def _dropped(self, line: RemovedLine, after: str | None) -> Iterator[_Suspect]:
+        """The tokens that the commit took out of the instructions, and that the tree doubts."""
+        old, successors = mentions(line.text), mentions(after or "")
+        new = [mention for mention in successors if mention not in old]
         for mention in old:
-            if self.kept.issuperset(_TOKEN.findall(mention.target)) or mention in mentions(
-                after or ""
+            if mention in successors or self.kept.issuperset(_TOKEN.findall(mention.target)):
+                continue
+            holder = self._holder(mention, line)
+            if not holder and (was := self.trees.at(line.written_in).find(mention, line.file)):
+                yield _Suspect(mention, "gone", f"in {was} at {line.written_in[:10]}")
+            elif (heir := _heir(mention, new, line.text, after)) and (
+                now := self._holder(heir, line)
             ):
-                continue
-            holder = self._find(self.change.parent, mention, line)
-            if mention.kind == "word" and not holder:
-                # A manifest may still name it without a version, as a script or a workspace.
-                holder = self.trees.at(self.change.parent).manifest_with(mention.target.lower())
-            if not holder and (was := self._find(line.written_in, mention, line)):
-                yield mention, "gone", f"in {was} at {line.written_in[:10]}"
-                continue
-            heir = _heir(mention, new, line.text, after)
-            if not heir or not (now := self._find(self.change.parent, heir, line)):
-                continue
-            detail = f"{heir.target} was already in {now}"
-            if not holder:
-                yield mention, "replaced", detail
-            elif self._only_prose and line.text.replace(mention.target, heir.target) == after:
-                yield mention, "swapped", f"{detail}; the old one is in {holder}"
+                detail = f"{heir.target} was already in {now}"
+                if not holder:
+                    yield _Suspect(mention, "replaced", detail)
+                elif self._only_prose and line.text.replace(mention.target, heir.target) == after:
+                    yield _Suspect(mention, "swapped", f"{detail}; the old one is in {holder}")
 
-    def _value(self, line: RemovedLine, after: str | None) -> tuple[Mention, str, str] | None:
+    def _value(self, line: RemovedLine, after: str | None) -> _Suspect | None:
         """A number that changed in an otherwise unchanged line, while the code stood still."""
         if after is None or _DATE.search(after):
             return None
@@ -139,11 +142,19 @@ class _Correction:
         old, new = next(pair for pair in pairs if pair[0] != pair[1])
         mention = Mention("version" if "." in old else "count", old)
         if "." in new and (manifest := self.trees.at(self.change.parent).manifest_with(new)):
-            return mention, "value", f"{new} was already in {manifest}"
-        return (mention, "value", f"now {new}; no code changed") if self._only_prose else None
+            return _Suspect(mention, "value", f"{new} was already in {manifest}")
+        return (
+            _Suspect(mention, "value", f"now {new}; no code changed") if self._only_prose else None
+        )
 
-    def _find(self, commit: str, mention: Mention, line: RemovedLine) -> str | None:
-        return self.trees.at(commit).find(mention, line.file)
+    def _holder(self, mention: Mention, line: RemovedLine) -> str | None:
+        """Where the tree held the token just before the commit."""
+        tree = self.trees.at(self.change.parent)
+        holder = tree.find(mention, line.file)
+        if not holder and mention.kind == "word":
+            # A manifest may still name a dependency without a version, as a script or a workspace.
+            return tree.manifest_with(mention.target.lower())
+        return holder
 
     @cached_property
     def _added_words(self) -> dict[str, list[tuple[str, set[str]]]]:

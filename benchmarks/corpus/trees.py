@@ -25,9 +25,8 @@ _MANIFEST = re.compile(
     r"|\.(mk|rake|gemspec|gradle|gradle\.kts|csproj|props)$"
 )
 _DEPENDENCY = re.compile(r"""([\w-]+)(?:/v\d)?["']?(?:[\s:=,{"'^~<>]|[Vv]ersion)+v?\d+\.\d""")
-_SEPARATORS = (
-    bytes(c if chr(c).isalnum() or chr(c) in "_-" else 32 for c in range(128)) + b" " * 128
-)
+_SEPARATORS = re.sub(rb"[^\w-]", b" ", bytes(range(256)))
+"""A table that turns all but a word's bytes into spaces, much faster than a pattern finds words."""
 
 
 def _words(content: bytes) -> set[bytes]:
@@ -77,6 +76,8 @@ class Trees:
 
 
 class Tree:
+    """One commit's files. Each index is built when it is first needed."""
+
     def __init__(self, trees: Trees, commit: str):
         self._trees = trees
         self._blobs: dict[str, str] = {}
