@@ -106,15 +106,22 @@ def _words(target: str) -> str:
 
 def table(outcomes: dict[Row, str | None]) -> Iterator[str]:
     """Recall by half and kind, as Markdown."""
-    groups = {kind: (kind,) for kind in KINDS}
-    groups |= {"paths, links and commands": REFERENCE_KINDS, "all": KINDS}
     yield "| Half | Kind | Corrections | Gating | Advisory | Leads | Recall | With leads |"
     yield "|---|---|--:|--:|--:|--:|--:|--:|"
     for half in HALVES:
-        for name, kinds in groups.items():
-            tiers = [tier for at, tier in outcomes.items() if at.half == half and at.kind in kinds]
-            if total := len(tiers):
-                gating, advisory, leads = map(tiers.count, TIERS)
+        for name, rows in _groups([row for row in outcomes if row.half == half]).items():
+            if total := len(rows):
+                gating, advisory, leads = map([outcomes[row] for row in rows].count, TIERS)
                 found = gating + advisory
                 recall = f"{found / total:.0%} | {(found + leads) / total:.0%}"
                 yield f"| {half} | {name} | {total} | {gating} | {advisory} | {leads} | {recall} |"
+
+
+def _groups(rows: list[Row]) -> dict[str, list[Row]]:
+    references = [row for row in rows if row.kind in REFERENCE_KINDS]
+    return {kind: [row for row in rows if row.kind == kind] for kind in KINDS} | {
+        "paths, links and commands": references,
+        # `gone` is the proof that the audit itself looks for, so those rows flatter it.
+        "of those, not `gone`": [row for row in references if row.evidence != "gone"],
+        "all": rows,
+    }

@@ -1,5 +1,6 @@
 """What the scorer counts as found, and its run of the real command."""
 
+import sys
 from dataclasses import replace
 
 import pytest
@@ -56,12 +57,15 @@ def test_only_the_first_leads_count():
 def test_the_table_keeps_leads_apart_from_findings():
     tiers = ["gating", "advisory", "lead", None]
     outcomes = {replace(ROW, line=line): tier for line, tier in enumerate(tiers)}
-    outcomes[replace(ROW, kind="count")] = None
+    outcomes[replace(ROW, kind="link", evidence="replaced")] = None
+    outcomes[replace(ROW, kind="count", evidence="value")] = None
     assert list(table(outcomes))[2:] == [
         "| tuning | path | 4 | 1 | 1 | 1 | 50% | 75% |",
+        "| tuning | link | 1 | 0 | 0 | 0 | 0% | 0% |",
         "| tuning | count | 1 | 0 | 0 | 0 | 0% | 0% |",
-        "| tuning | paths, links and commands | 4 | 1 | 1 | 1 | 50% | 75% |",
-        "| tuning | all | 5 | 1 | 1 | 1 | 40% | 60% |",
+        "| tuning | paths, links and commands | 5 | 1 | 1 | 1 | 40% | 60% |",
+        "| tuning | of those, not `gone` | 1 | 0 | 0 | 0 | 0% | 0% |",
+        "| tuning | all | 6 | 1 | 1 | 1 | 33% | 50% |",
     ]
 
 
@@ -91,3 +95,17 @@ def test_a_refusal_is_an_error_and_not_a_miss(project):
     commit = project.commit({".ctxscope.yaml": "no_such_key: 1\n", "CLAUDE.md": "Rules\n"})
     with scratch_clone(project.root) as work, pytest.raises(RuntimeError, match="exited with 1"):
         Audit().record(work, commit)
+
+
+def test_another_program_is_run_apart_from_this_checkout_and_its_record_is_reused(project):
+    commit = project.commit({"CLAUDE.md": "Rules\n"})
+    program = project.base / "ctxscope"
+    report = "json.dumps({'arguments': sys.argv[1:], 'path': os.environ.get('PYTHONPATH')})"
+    program.write_text(f"#!{sys.executable}\nimport json, os, sys\nprint({report})", "utf-8")
+    program.chmod(0o755)
+    audit = Audit("review", program, project.base / "records")
+    with scratch_clone(project.root) as work:
+        first = audit.record(work, commit)
+        program.unlink()
+        assert audit.record(work, commit) == first
+    assert first == {"arguments": ["review", "--json"], "path": None}
