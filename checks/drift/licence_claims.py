@@ -31,6 +31,8 @@ _ABOUT_OTHERS = re.compile(
 _CREDITS = re.compile(r"third[- ]party|acknowledg|credits|attribution|dependenc", re.IGNORECASE)
 _CATALOGUE_ENTRIES = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+(?![\d(])")
+_NPM_DEFAULTS = ("ISC", "MIT")
+"""What `npm init` and `yarn init` write without asking."""
 _TOML_KEYS = {
     "pyproject.toml": ("project.license", "project.license.text", "tool.poetry.license"),
     "Cargo.toml": ("package.license", "workspace.package.license"),
@@ -46,6 +48,8 @@ class Claim:
     footer: str | None = None
     """The line itself, if it is a README footer."""
     is_private: bool = False
+    is_default: bool = False
+    """Whether a tool wrote it into the manifest of a package that is never published."""
 
 
 def find_claims(project: Project) -> list[Claim]:
@@ -148,17 +152,19 @@ def _manifests(project: Project) -> Iterator[Claim]:
         if "license" not in text:
             continue
         try:
-            values = _declared(path, text)
+            values, is_unpublished = _declared(path, text)
         except Unreadable as error:
             project.skip(path, error)
             continue
         for value in values:
             lines = enumerate(split_lines(text), 1)
             line = next((n for n, row in lines if "license" in row and value in row), None)
-            yield Claim("manifest", path, line, named_in(value.upper()))
+            is_default = is_unpublished and value in _NPM_DEFAULTS
+            yield Claim("manifest", path, line, named_in(value.upper()), is_default=is_default)
 
 
-def _declared(path: str, text: str) -> list[str]:
+def _declared(path: str, text: str) -> tuple[list[str], bool]:
+    """The licences that a manifest names, and whether it is that of a private npm package."""
     import tomllib  # Slow to import.
 
     try:
@@ -167,4 +173,4 @@ def _declared(path: str, text: str) -> list[str]:
         raise Unreadable(f"invalid TOML: {error}") from error
     keys = _TOML_KEYS.get(path, ("license", "license.type"))
     values = (value_at(data, *key.split(".")) for key in keys)
-    return [value for value in values if isinstance(value, str)]
+    return [value for value in values if isinstance(value, str)], value_at(data, "private") is True

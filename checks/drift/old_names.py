@@ -24,6 +24,8 @@ class OldName:
     line: int
     line_text: str
     column: int
+    neighbours: tuple[str, str]
+    """The lines above and below, over which its sentence may run."""
 
     def finding(self, rule: Rule, message: str, **fields: Any) -> DriftFinding:
         """A finding at this use of the name, with the rename's reason as its evidence."""
@@ -58,11 +60,13 @@ def _in_text(rename: Rename, pattern: re.Pattern[str], path: str, text: str) -> 
     aliases = _alias_lines(text)
     # Where the new name contains the old one, a use of the new name is no hit.
     offsets = [inner.start() for inner in pattern.finditer(rename.new)]
-    for number, line in enumerate(split_lines(text), 1):
+    lines = ["", *split_lines(text), ""]
+    for number, line in enumerate(lines[1:-1], 1):
         for hit in pattern.finditer(line) if number not in aliases else ():
             starts = (hit.start() - offset for offset in offsets)
             if not any(start >= 0 and line.startswith(rename.new, start) for start in starts):
-                yield OldName(rename, path, number, line, hit.start())
+                neighbours = lines[number - 1], lines[number + 1]
+                yield OldName(rename, path, number, line, hit.start(), neighbours)
 
 
 def _alias_lines(text: str) -> set[int]:

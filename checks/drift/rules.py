@@ -9,7 +9,8 @@ LICENSE = Rule(
     summary="A badge, sentence or manifest names a licence that the licence files do not grant.",
     why="""People and tools decide from these claims whether they may use the code. A claim is
     fine if it shares one licence with the files; versions matter only when both sides give one.
-    Licence text that is not recognised is never called a mismatch.""",
+    Licence text that is not recognised is never called a mismatch. The default licence of a
+    private `package.json` is only advice.""",
     fix="Correct the claim, or the licence file if that is what is out of date.",
     bad="# LICENSE\nMIT License\n# README.md\nLicense: Apache-2.0",
     good="# LICENSE\nMIT License\n# README.md\nLicense: MIT",
@@ -21,7 +22,8 @@ SKILL_TREE = Rule(
     summary="The skills listed in the root documents differ from those in the repository.",
     why="""An agent tries to use a listed skill that is gone, and people overlook one that is not
     listed. An omission counts only where the documents list at least half of a folder's core
-    skills. A skill whose `name` differs from its directory goes by two names.""",
+    skills. A skill whose `name` differs from its directory goes by two names, but loads, so that
+    is only advice.""",
     fix="Bring the table, tree or link up to date, or make the name and the directory agree.",
     bad="""
         # skills/release/SKILL.md
@@ -68,7 +70,8 @@ RENAMES = Rule(
     gates=True,
     summary="A name listed as renamed or removed is still in use.",
     why="""The old name leads nowhere. Only whole names match, with their case, and neither an
-    entry's `exceptions` nor a frontmatter `aliases` list is searched.""",
+    entry's `exceptions` nor a frontmatter `aliases` list is searched. Another project's URL and a
+    sentence that tells of the rename are left alone. A URL of this project is only advice.""",
     fix="Use the new name, or add the file to the entry's exceptions if it records history.",
     bad="Run /server to list the machines.",
     good="Run /remote to list the machines.",

@@ -15,6 +15,7 @@ from pathlib import Path
 from checks.core.errors import Refusal
 from checks.sources.files import MAX_FILE_BYTES
 from checks.sources.git import Git, GitError
+from checks.sources.remotes import remote_names
 from checks.sources.repository import Repository
 
 MAX_FILES = 1_000_000
@@ -69,6 +70,8 @@ def _borrow(source: Git, copy: Git, commit: str) -> None:
     for name in ("shallow", "info/exclude"):
         if own(name).is_file():
             shutil.copyfile(own(name), store / name)
+    for name in remote_names(source):  # Drift tells the project's own URLs by them.
+        copy.run("config", "--add", "remote.origin.url", f"/{name}")
     copy.run("update-ref", "--no-deref", "HEAD", commit)
 
 

@@ -120,3 +120,17 @@ def test_the_mit_grant_is_told_from_those_that_start_alike():
     assert listed(granted_by(grant + "obtaining a copy\n")) == "MIT"
     assert not granted_by(grant + "obtaining a copy of the Font Software")
     assert not granted_by(grant + "or organization obtaining a copy")
+
+
+@pytest.mark.parametrize(
+    ("path", "manifest", "verdict"),
+    [
+        ("package.json", '{"private": true, "license": "ISC"}', [("P2", False)]),
+        ("package.json", '{"license": "ISC"}', [("P0", True)]),
+        ("package.json", '{"private": true, "license": "GPL-3.0"}', [("P0", True)]),
+        ("tools/package.json", '{"private": true, "license": "ISC"}', []),
+    ],
+)
+def test_the_default_licence_of_a_private_package_never_gates(run, path, manifest, verdict):
+    report = run("license", {"LICENSE": MIT, path: manifest})
+    assert [(finding.severity, finding.gates) for finding in report.findings] == verdict

@@ -40,13 +40,13 @@ def test_a_short_list_is_ours_if_one_of_its_skills_is_here(run):
 
 def test_a_skill_listed_by_its_declared_name_is_only_misnamed(run):
     files = {"skills/a/SKILL.md": "---\nname: b\n---\n", "README.md": LISTS["table"].format("b")}
-    assert found(run("skill-tree", TWO | files)) == [("P1", "skills/a/SKILL.md", 2)]
+    assert found(run("skill-tree", TWO | files)) == [("P2", "skills/a/SKILL.md", 2)]
 
 
 def test_a_namespace_is_no_part_of_a_skills_name(run):
     files = {"skills/pr-fix/SKILL.md": "---\nname: acme:pr:fix\n---\n"}
     files |= {"skills/ship/SKILL.md": "---\nname: acme:send\n---\n"}
-    assert found(run("skill-tree", files)) == [("P1", "skills/ship/SKILL.md", 2)]
+    assert found(run("skill-tree", files)) == [("P2", "skills/ship/SKILL.md", 2)]
 
 
 def test_spacer_rows_do_not_end_a_tree_and_ignored_skills_are_not_absent(run):
@@ -66,7 +66,8 @@ def test_an_unlisted_core_skill_counts_once_half_are_listed(run):
 def test_a_misnamed_skill_is_reported_once_through_links(project, run):
     project.link(".claude/skills", "../skills")
     report = run("skill-tree", {"skills/a/SKILL.md": "---\nname: b\ndescription: Use: now\n---\n"})
-    assert found(report) == [("P1", "skills/a/SKILL.md", 2)]
+    assert found(report) == [("P2", "skills/a/SKILL.md", 2)]
+    assert report.exit_code == 0
 
 
 def scoped(scope):

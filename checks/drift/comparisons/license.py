@@ -42,11 +42,14 @@ def check(project: Project) -> Outcomes:
             fix = f"Say {listed(truth)}, or change the licence file."
         else:
             message, fix = f"{said}, but there is no licence file.", "Add a LICENSE file."
+        if claim.is_default:
+            fix = "Remove the license key: a private package needs none."
         yield DriftFinding.of(
             LICENSE,
             claim.path,
             claim.line,
             message,
+            severity="P2" if claim.is_default else LICENSE.severity,
             personal=claim.is_private,
             target=listed(claim.licences),
             evidence=f"Read from {', '.join(recognised)}." if truth else None,

@@ -159,7 +159,8 @@ def _misnamed(skills: list[Skill]) -> Outcomes:
         if skill.name not in spellings:
             message = f"The skill in '{skill.name}' calls itself '{excerpt(name)}'."
             fix = f"Set 'name: {skill.name}', or rename the directory."
-            yield skill.finding(SKILL_TREE, message, skill.fields.lines["name"], fix=fix)
+            line = skill.fields.lines["name"]
+            yield skill.finding(SKILL_TREE, message, line, fix=fix, severity="P2")
 
 
 def _unlisted(project: Project, skills: list[Skill], claimed: set[str]) -> Outcomes:

@@ -13,6 +13,7 @@ from checks.drift.patterns import Pattern, PatternRunner
 from checks.drift.project import MASK, Project, is_self_description, is_yaml
 from checks.drift.report import DriftFinding, Edit
 from checks.drift.rules import TYPOS
+from checks.drift.urls import url_at
 from checks.sources.files import split_lines
 
 if TYPE_CHECKING:
@@ -53,9 +54,10 @@ def _listed(project: Project, path: str, text: str, patterns: _Patterns) -> Iter
     prose = lines if is_yaml(path) else project.prose(path)
     for entry, pattern, number in candidates:
         for match in pattern.matches(prose[number - 1], path) if number <= len(prose) else ():
-            if not _is_typo(entry, match):
+            seen = lines[number - 1]
+            if not _is_typo(entry, match) or url_at(seen, *match.span()):
                 continue
-            seen, new = lines[number - 1], _correction(entry, match)
+            new = _correction(entry, match)
             words = excerpt(seen[match.start() : match.end()])
             edit = None if new is None else Edit(number, seen, *match.span(), new)
             advice = entry.suggest or (f"Write '{new}'." if new else "Correct it.")

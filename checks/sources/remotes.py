@@ -1,0 +1,13 @@
+"""What a repository is called on the hosts that it is pushed to."""
+
+import re
+
+from checks.sources.git import Git
+
+_OWNER_AND_NAME = re.compile(r"[/:](\w[\w.-]*/[\w.-]+?)(?:\.git)?/?$")
+
+
+def remote_names(git: Git) -> list[str]:
+    """Each remote as `owner/name`, without its host and credentials. Raises `GitError`."""
+    remotes = git.records("config", "-z", "--get-regexp", r"^remote\..*\.url$", accept=(0, 1))
+    return [found[1] for found in map(_OWNER_AND_NAME.search, remotes) if found]
