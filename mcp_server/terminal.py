@@ -14,7 +14,7 @@ from checks.core.environment import Environment
 from checks.core.errors import Refusal, Unreadable, did_you_mean, log_traceback
 from checks.core.report import Report
 from checks.core.text import safe_line
-from checks.sources.writing import replace_file
+from checks.sources.writing import write_file
 from mcp_server.audits import command_named, command_names
 from mcp_server.command import Call, Command
 from mcp_server.flags import build_parser, options_of, output_flags
@@ -130,6 +130,6 @@ def _save(path: Path, content: str) -> None:
         if path.exists() and not path.is_file():
             path.write_bytes(content.encode())  # A pipe or a device is written to, not replaced.
         else:
-            replace_file(path, content.encode())
+            write_file(path, content.encode(), within=None)
     except OSError as error:
         raise Refusal(f"{path} cannot be written: {error.strerror}.") from error

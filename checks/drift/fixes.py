@@ -10,9 +10,10 @@ from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.drift.report import DriftFinding, DriftReport, Edit, Patch
+from checks.drift.urls import url_at
 from checks.sources.files import decoded, read_bytes
 from checks.sources.repository import Repository
-from checks.sources.writing import replace_file
+from checks.sources.writing import write_file
 
 MAX_EDITED_LINE_CHARS = 20_000
 """A longer line was generated, and nobody could review its diff."""
@@ -53,7 +54,7 @@ def apply_fixes(repository: Repository, report: DriftReport) -> DriftReport:
         try:
             if _editable_bytes(repository, patch.path) != patch.before:
                 raise Unreadable("it changed after it was read")
-            replace_file(repository.root / patch.path, patch.after)
+            write_file(repository.root / patch.path, patch.after, within=repository.root)
             fixed.append(patch.path)
         except (Unreadable, OSError) as error:
             cause = getattr(error, "strerror", None) or error
@@ -100,8 +101,10 @@ class _EditableFile:
         self._lines: list[str] = re.findall(rf"[^{end}]*{end}|[^{end}]+", text)
 
     def fits(self, edit: Edit) -> bool:
-        """Whether the line still reads as the check saw it."""
+        """Whether the line still reads as the check saw it, and the edit spares its URLs."""
         if edit.line > len(self._lines) or len(edit.seen) > MAX_EDITED_LINE_CHARS:
+            return False
+        if url_at(edit.seen, edit.start, edit.end):
             return False
         return self._parts(edit.line)[1].replace("\r", " ") == edit.seen
 

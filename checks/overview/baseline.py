@@ -23,7 +23,7 @@ from checks.registry import rules_by_id
 from checks.sources.files import decode, read_bytes
 from checks.sources.json import parse_json
 from checks.sources.repository import Repository
-from checks.sources.writing import replace_file
+from checks.sources.writing import write_file
 
 VERSION = 1
 MAX_BASELINE_BYTES = 64 * 1024 * 1024
@@ -172,7 +172,7 @@ def _write(repository: Repository, entries: Iterable[Entry]) -> None:
     )
     text = f'{{\n  "version": {VERSION},\n  "findings": [{rows}\n  ]\n}}\n'
     try:
-        replace_file(repository.root / BASELINE_FILE, text.encode())
+        write_file(repository.root / BASELINE_FILE, text.encode(), within=repository.root)
     except OSError as error:
         raise Refusal(f"{BASELINE_FILE} cannot be written: {error.strerror}.") from error
 

@@ -159,3 +159,11 @@ def test_a_file_that_changed_or_became_a_link_is_left_alone(project):
     assert (report.fixed, [gap.what for gap in report.not_measured]) == ([], ["a.md", "docs/b.md"])
     assert (project.root / "a.md").read_bytes() == b"alpha\nmore\n"
     assert (project.base / "outside/b.md").read_bytes() == b"alpha\n"
+
+
+def test_a_fix_reaches_a_file_through_its_links_and_keeps_them(project):
+    project.link("CLAUDE.md", "AGENTS.md").commit(RENAME | {"AGENTS.md": "alpha\n"})
+    (project.base / "twin.md").hardlink_to(project.root / "AGENTS.md")
+    assert project.record("drift", "--fix")["fixed"] == ["AGENTS.md"]
+    assert (project.root / "CLAUDE.md").is_symlink()
+    assert (project.base / "twin.md").read_bytes() == b"omega\n"

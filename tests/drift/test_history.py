@@ -267,3 +267,12 @@ def test_a_killed_process_loses_and_corrupts_nothing(project, step):
     days = sorted(run["ran_at"][:10] for run in runs if run["ran_at"] < "2021")
     assert days == [f"2020-01-{day}" for day in range(20, 32)]
     assert (project.root / "a.md").read_bytes() == b"omega\n"
+
+
+@pytest.mark.parametrize(("target", "folded"), [("kept.json", 2), ("../kept.json", 0)])
+def test_a_linked_summary_is_written_only_inside_the_repository(project, target, folded):
+    old_runs(project.write(FAULT | {target: '{"runs": [], "fingerprints": {}}'}), 12)
+    project.link(f"{RUNS}/2020-01-monthly.json", project.root / target)
+    assert project.record("drift", "--roll-up")["roll_up"]["runs_folded"] == folded
+    assert (project.root / RUNS / "2020-01-monthly.json").is_symlink()
+    assert len(json.loads((project.root / target).read_bytes())["runs"]) == folded

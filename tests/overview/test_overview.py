@@ -239,10 +239,20 @@ class TestOutput:
         project.cli("--output", name)
         assert mark in (project.root / name).read_text(encoding="utf-8")
 
-    def test_a_link_at_the_destination_is_not_followed(self, project):
-        project.write_home({"precious": "kept"}).link("report.md", project.home / "precious")
+    def test_a_link_at_the_destination_stays_and_its_file_is_written(self, project):
+        project.write_home({"latest.md": "Earlier."}).link("report.md", project.home / "latest.md")
         project.cli("--output", "report.md")
-        assert (project.home / "precious").read_text() == "kept"
+        assert (project.root / "report.md").is_symlink()
+        assert "ctxscope" in (project.home / "latest.md").read_text(encoding="utf-8")
+
+    @pytest.mark.parametrize(("target", "code"), [("ci/accepted.json", 0), ("../other.json", 1)])
+    def test_a_linked_baseline_is_written_only_inside_the_repository(self, project, target, code):
+        empty = '{"version": 1, "findings": []}'
+        project.link(".ctxscope-baseline.json", target)
+        project.commit({target: empty, "CLAUDE.md": "[Guide](docs/gone.md)"})
+        assert project.cli("--write-baseline").code == code
+        assert (project.root / ".ctxscope-baseline.json").is_symlink()
+        assert ((project.root / target).read_text(encoding="utf-8") == empty) == bool(code)
 
     @pytest.mark.parametrize(
         ("arguments", "cause"),

@@ -3,37 +3,94 @@ import os
 
 import pytest
 
-from checks.sources.writing import create_file, replace_file
+from checks.sources.writing import create_file, write_file
+
+as_root = pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="gives a file away")
 
 
-def test_replacing_keeps_permissions_and_leaves_no_draft(tmp_path):
-    path = tmp_path / "run.sh"
-    path.write_bytes(b"old")
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path.resolve() / "a"
+    path.write_bytes(b"old content")
     path.chmod(0o751)
-    mode = path.stat().st_mode
-    replace_file(path, b"new")
-    assert (path.read_bytes(), path.stat().st_mode) == (b"new", mode)
-    assert os.listdir(tmp_path) == ["run.sh"]
+    return path
 
 
-def test_replacing_never_follows_a_link(tmp_path):
-    (tmp_path / "kept").write_bytes(b"old")
-    (tmp_path / "link").symlink_to("kept")
-    replace_file(tmp_path / "link", b"new")
-    assert (tmp_path / "kept").read_bytes() == b"old"
-    assert (tmp_path / "link").read_bytes() == b"new"
+def identity(path):
+    status = path.stat()
+    return status.st_mode, status.st_uid, status.st_gid, status.st_nlink
 
 
-def test_a_failed_write_keeps_the_old_content(tmp_path, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def fail_to_sync(monkeypatch, *calls):
+    """The disk is full at these calls, counted from 1."""
+    numbers = iter(range(1, 10))
 
-    (tmp_path / "a").write_bytes(b"old")
-    monkeypatch.setattr(os, "fsync", full)
+    def sync(descriptor):
+        if next(numbers) in calls:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", sync)
+
+
+def test_writing_keeps_the_mode_and_leaves_no_draft(file):
+    before = identity(file)
+    os.utime(file, (0, 0))
+    write_file(file, b"new", within=None)
+    assert (file.read_bytes(), identity(file)) == (b"new", before)
+    assert file.stat().st_mtime > 0
+    assert os.listdir(file.parent) == ["a"]
+
+
+@pytest.mark.parametrize("make_link", [os.symlink, os.link])
+def test_a_link_stays_and_shows_the_new_content(file, make_link):
+    make_link(file, link := file.with_name("link"))
+    write_file(link, b"new", within=file.parent)
+    assert (file.read_bytes(), link.samefile(file)) == (b"new", True)
+    assert sorted(os.listdir(file.parent)) == ["a", "link"]
+
+
+@as_root
+@pytest.mark.parametrize("may_give_away", [True, False])
+def test_another_users_file_stays_theirs(file, monkeypatch, may_give_away):
+    def refuse(*arguments):
+        raise PermissionError(errno.EPERM, "Operation not permitted")
+
+    os.chown(file, 1234, 5678)
+    before = identity(file)
+    if not may_give_away:
+        monkeypatch.setattr(os, "chown", refuse)
+    write_file(file, b"new", within=None)
+    assert (file.read_bytes(), identity(file)) == (b"new", before)
+    assert os.listdir(file.parent) == ["a"]
+
+
+@pytest.mark.parametrize("target", ["../a", "../absent"])
+def test_no_link_leads_a_write_out_of_its_bounds(file, target):
+    (inside := file.with_name("inside")).mkdir()
+    (inside / "link").symlink_to(target)
+    with pytest.raises(PermissionError, match="outside"):
+        write_file(inside / "link", b"new", within=inside)
+    assert (file.read_bytes(), sorted(os.listdir(file.parent))) == (b"old content", ["a", "inside"])
+
+
+@pytest.mark.parametrize(("is_linked", "call"), [(False, 1), (True, 1), (True, 2)])
+def test_a_failed_write_keeps_the_old_content(file, monkeypatch, is_linked, call):
+    if is_linked:
+        os.link(file, file.with_name("link"))
+    names = sorted(os.listdir(file.parent))
+    fail_to_sync(monkeypatch, call)
     with pytest.raises(OSError, match="No space"):
-        replace_file(tmp_path / "a", b"new")
-    assert (tmp_path / "a").read_bytes() == b"old"
-    assert os.listdir(tmp_path) == ["a"]
+        write_file(file, b"new", within=None)
+    assert (file.read_bytes(), sorted(os.listdir(file.parent))) == (b"old content", names)
+
+
+def test_content_that_cannot_be_put_back_stays_in_a_named_backup(file, monkeypatch):
+    os.link(file, file.with_name("link"))
+    fail_to_sync(monkeypatch, 2, 3)
+    with pytest.raises(OSError, match="earlier content") as raised:
+        write_file(file, b"new", within=None)
+    (backup,) = file.parent.glob("*.bak")
+    assert (backup.read_bytes(), str(backup) in raised.value.strerror) == (b"old content", True)
 
 
 @pytest.mark.parametrize("has_hard_links", [True, False])

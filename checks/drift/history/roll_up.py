@@ -15,7 +15,7 @@ from checks.drift.history.runs import Run, as_stored, read_runs, read_stored
 from checks.drift.history.state import State
 from checks.drift.report import DriftReport, RollUp, Totals, timestamp
 from checks.sources.repository import Repository
-from checks.sources.writing import replace_file
+from checks.sources.writing import write_file
 
 FOLDED_SPAN = timedelta(days=30)
 
@@ -28,7 +28,7 @@ def roll_up(repository: Repository, report: DriftReport) -> DriftReport:
         with state.locked():
             for month, runs in _foldable(state).items():
                 path = state.runs / f"{month}-monthly.json"
-                replace_file(path, _merged(state, path, month, runs))
+                write_file(path, _merged(state, path, month, runs), within=state.boundary)
                 summaries.append(state.display(path))
                 for run in runs:
                     run.path.unlink()
@@ -52,9 +52,10 @@ def _foldable(state: State) -> dict[str, list[Run]]:
 def _merged(state: State, path: Path, month: str, runs: list[Run]) -> bytes:
     """Raises `Unreadable` for an existing summary that writing would lose something of."""
     try:
-        if path.is_symlink():
-            raise Unreadable("it is a symlink")
-        existing = read_stored(path) if os.path.exists(path) else {"runs": [], "fingerprints": {}}
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(state.boundary):
+            raise Unreadable("it leads outside the repository")
+        existing = read_stored(real) if os.path.lexists(path) else {"runs": [], "fingerprints": {}}
         return as_stored(_summary(existing, month, runs))
     except Unreadable as error:
         raise Unreadable(f"{state.display(path)}: {error}") from error

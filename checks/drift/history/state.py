@@ -30,6 +30,8 @@ class State:
             base = boundary / "drift-audit"
         else:
             raise Unreadable("outside git there is nowhere to keep it: set drift.state_dir")
+        self.boundary = boundary
+        """No link may lead a write out of this directory."""
         self.runs = base / "audit-history"
         self.proposals = base / "proposals"
         for directory in (self.runs, self.proposals):
