@@ -20,13 +20,23 @@ def program_in(environment: str, name: str) -> str:
     return os.path.join(environment, "bin", name)
 
 
+def on_path(name: str) -> str | None:
+    """Searches absolute entries only, since the working directory is the audited repository.
+
+    Given a bare name, `shutil.which` looks there first on Windows.
+    """
+    import shutil
+
+    entries = filter(os.path.isabs, os.environ.get("PATH", os.defpath).split(os.pathsep))
+    file = name + ".exe" if os.name == "nt" else name
+    return next(filter(None, (shutil.which(os.path.join(at, file)) for at in entries)), None)
+
+
 def find_server() -> str:
     own = os.path.join(CLONE, ".venv")
     if os.path.exists(program_in(own, "ctxscope")):
         return program_in(own, "ctxscope")
-    import shutil
-
-    if installed := shutil.which("ctxscope"):
+    if installed := on_path("ctxscope"):
         return installed
     data = os.environ.get("CLAUDE_PLUGIN_DATA")
     environment = os.path.join(data, "venv-" + release_key()) if data else own
@@ -45,11 +55,10 @@ def release_key() -> str:
 
 
 def install(environment: str) -> None:
-    import shutil
     import subprocess
 
     is_recent = tuple(sys.version_info) >= (3, 11)
-    python = sys.executable if is_recent else next(filter(None, map(shutil.which, PYTHONS)), None)
+    python = sys.executable if is_recent else next(filter(None, map(on_path, PYTHONS)), None)
     if python is None:
         sys.exit("ctxscope needs Python 3.11 or later on PATH.")
     print(f"ctxscope: installing into {environment}, once.", file=sys.stderr, flush=True)

@@ -1,6 +1,5 @@
 """Which servers a probe may reach, and what each is given."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +15,8 @@ from checks.clients.claude.servers.entries import Entry
 from checks.clients.claude.settings import Settings, load_settings
 from checks.cost.servers.lists import NoList
 from checks.sources.repository import Repository
+from mcp_server.probe.failures import explain_failure
+from mcp_server.probe.programs import ProgramSearch
 
 _INHERITED = (*DEFAULT_INHERITED_ENV_VARS, "LANG", "LC_ALL", "TMPDIR")
 _CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
@@ -47,19 +48,23 @@ def plan_launches(repository: Repository, *, trust: bool) -> dict[str, Launch | 
         elif server.entry.transport == "ws":
             plans[server.name] = NoList("not probed, because the probe does not speak WebSocket")
         else:
-            plans[server.name] = _launch(server, server.entry, settings, repository.start)
+            plans[server.name] = _launch(server, server.entry, settings, repository)
     return plans
 
 
-def _launch(server: ConfiguredServer, entry: Entry, settings: Settings, start: Path) -> Launch:
+def _launch(
+    server: ConfiguredServer, entry: Entry, settings: Settings, repository: Repository
+) -> Launch | NoList:
     def lookup(name: str) -> str | None:
         is_withheld = name.upper() in _CREDENTIALS
         return None if is_withheld else variable_value(server.declaration, settings, name)
 
-    expanded = entry.expanded(lookup)
+    expanded, start = entry.expanded(lookup), repository.start
     variables = {name: settings.shell[name] for name in _INHERITED if name in settings.shell}
-    # A relative entry would find a program inside the repository.
-    search = variables.get("PATH", os.defpath).split(os.pathsep)
-    variables["PATH"] = os.pathsep.join(filter(os.path.isabs, search))
     variables |= {"CLAUDE_PROJECT_DIR": str(start), **server.declaration.provided, **expanded.env}
-    return Launch(replace(expanded, env=variables), start)
+    if entry.transport != "stdio":
+        return Launch(replace(expanded, env=variables), start)
+    search = ProgramSearch(variables, is_windows=repository.environment.platform == "win32")
+    if command := search.find(expanded.command, start):
+        return Launch(replace(expanded, command=command, env=search.variables), start)
+    return explain_failure(FileNotFoundError(), ())

@@ -147,7 +147,7 @@ def test_each_failure_has_its_cause_and_no_value(project):
     refuses.path.write_text(as_file({"error": SECRET, "banner": f"{SECRET}\n"}), encoding="utf-8")
     servers = {
         "absent": {"command": f"/no/{SECRET}"},
-        "null": {"command": f"{SECRET}\0"},
+        "null": {"command": f"/{SECRET}\0"},
         "dies": Mock(project, exit=3, stderr=SECRET).entry(SECRET, env={"KEY": SECRET}),
         "refuses": refuses.entry(),
         "endless": Mock(project, [tool("a")], page_size=0).entry(),
