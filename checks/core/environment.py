@@ -1,8 +1,11 @@
 """What an audit may know of the process it runs in."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from checks.core.paths import PathStyle
 
 Progress = Callable[[str, int, int | None], None]
 """Told a step's label, the work done and the total. Raises once the caller has cancelled."""
@@ -21,6 +24,12 @@ class Environment:
     managed_dir: Path | None = None
     """Where an organisation's policy files are. None means that there are none."""
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    platform: str = sys.platform
+
+    @property
+    def paths(self) -> PathStyle:
+        """For comparing the paths in transcripts and settings with our own."""
+        return PathStyle(self.platform)
 
     @property
     def config_dir(self) -> Path:

@@ -82,10 +82,13 @@ class _Comparison:
         deciding = [self._location(item) for item in items if item.kind != "memory"]
         if self._changed([*deciding, *(file.path for file in loaded if file.kind != "AutoMem")]):
             return
-        observed = {real_path(file.path): file for file in loaded}
         predicted: dict[Path, Item] = {}
         for item in sorted(items, key=lambda item: item.loads != "start"):
             predicted.setdefault(real_path(self._location(item)), item)
+        key = self._repository.environment.paths.key
+        ours = {key(path): path for path in predicted}
+        real = {real_path(file.path): file for file in loaded}
+        observed = {ours.get(key(path), path): file for path, file in real.items()}
         for path in predicted | observed:
             known, file = predicted.get(path), observed.get(path)
             if not self._changed([path]) and (row := self._file_row(known, file)):

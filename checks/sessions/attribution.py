@@ -1,7 +1,6 @@
 """Decides which of the repository's files a path in a transcript means."""
 
 import os
-import posixpath
 import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
@@ -11,7 +10,6 @@ from checks.sessions.commands import NamedPath
 from checks.sources.repository import Repository
 
 _CLIENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
-_DRIVE = re.compile(r"[A-Za-z]:/")
 _MAX_PATH_CHARS = 4096
 _REMEMBERED_PATHS = 20_000
 
@@ -21,7 +19,7 @@ class Attribution:
 
     def __init__(self, repository: Repository, roots: tuple[Path, ...]) -> None:
         self._repository = repository
-        self._roots = [root.as_posix().rstrip("/") + "/" for root in roots]
+        self._roots, self._paths = roots, repository.environment.paths
         self._remembered_file = lru_cache(_REMEMBERED_PATHS)(self._file)
         self.shown = lru_cache(_REMEMBERED_PATHS)(self._shown)
 
@@ -40,8 +38,8 @@ class Attribution:
 
     def _file(self, text: str, directory: str | None, is_read: bool) -> str | None:
         """The tracked file at that path, else the only one of that name."""
-        name = _with_slashes(text).rpartition("/")[2]
-        if name not in self._by_name:
+        name = self._paths.key(text).rpartition("/")[2]
+        if name not in self._by_name or text.endswith(("/", "/.")):
             return None
         absolute = self._absolute(text, directory)
         if absolute is not None:
@@ -56,29 +54,30 @@ class Attribution:
         return None if absolute is not None and os.path.lexists(absolute) else only
 
     def _absolute(self, path: str, directory: str | None) -> str | None:
-        path = _with_slashes(path)
-        if path.startswith("~/"):
+        if path.startswith(("~/", f"~{os.sep}")):
             path = self._repository.environment.home.as_posix() + path[1:]
-        if path.startswith("/") or _DRIVE.match(path):
-            return posixpath.normpath(path)
-        if directory is None:
-            return None
-        return posixpath.normpath(f"{_with_slashes(directory)}/{path}")
+        if self._paths.is_absolute(path):
+            return self._paths.normal(path)
+        return None if directory is None else self._paths.normal(f"{directory}/{path}")
 
     def _inside(self, absolute: str) -> str | None:
+        """The path from the root, spelled as git has it if the file is tracked."""
         for root in self._roots:
-            if absolute.startswith(root):
-                return _CLIENT_WORKTREE.sub("", absolute[len(root) :])
+            if below := self._paths.relative(absolute, root):
+                path = _CLIENT_WORKTREE.sub("", below)
+                if path in self._repository.listing.tracked:
+                    return path
+                return self._by_key.get(self._paths.key(path), path)
         return None
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {self._paths.key(path): path for path in sorted(self._repository.listing.tracked)}
 
     @cached_property
     def _by_name(self) -> dict[str, str | None]:
         paths: dict[str, str | None] = {}
-        for path in self._repository.listing.tracked:
-            name = path.rpartition("/")[2]
+        for key, path in self._by_key.items():
+            name = key.rpartition("/")[2]
             paths[name] = None if name in paths else path
         return paths
-
-
-def _with_slashes(path: str) -> str:
-    return path.replace(os.sep, "/")

@@ -14,7 +14,7 @@ _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 _POINTER_BYTES = 8192
 
 
-def project_slug(path: Path) -> str:
+def project_slug(path: Path | str) -> str:
     """The name of a directory's folder under `projects/`. Give it a real path."""
     data = str(path).encode("utf-16-le", "surrogatepass")
     units = struct.unpack(f"<{len(data) // 2}H", data)
@@ -42,7 +42,7 @@ def main_root(repository: Repository) -> Path:
 
 def memory_dir(repository: Repository) -> Path:
     """Where auto-memory is kept, unless a setting moves it."""
-    slug = project_slug(main_root(repository))
+    slug = project_slug(repository.environment.paths.normal(main_root(repository)))
     return repository.environment.config_dir / "projects" / slug / "memory"
 
 

@@ -9,6 +9,7 @@ from checks.clients.claude.settings import Layer, Settings, load_settings
 from checks.sources.repository import Repository
 
 _READ_RULE = re.compile(r"Read\((.+)\)", re.DOTALL)
+_ON_DRIVE = re.compile(r"//([A-Za-z]):?(/.*)")
 
 
 def denies(settings: Settings, *rules: str) -> bool:
@@ -21,21 +22,24 @@ def read_denial(repository: Repository) -> Callable[[Path], bool]:
     settings = repository.derived(load_settings)
     if denies(settings, "Read", "Read(*)"):
         return lambda path: True
-    patterns: dict[Path, list[str]] = {}
+    paths = repository.environment.paths
+    patterns: dict[Path | str, list[str]] = {}
     for rule, layer in settings.merged("permissions", "deny"):
         if found := _READ_RULE.fullmatch(str(rule)):
-            base, pattern = _anchored(repository, layer, found[1])
+            base, pattern = _anchored(repository, layer, paths.composed(found[1]))
             patterns.setdefault(base, []).append(pattern.removesuffix("/**") or "**")
     matchers = {base: path_matcher(globs) for base, globs in patterns.items()}
 
     def is_denied(path: Path) -> bool:
-        bases = (base for base in matchers if path.is_relative_to(base))
-        return any(matchers[base](path.relative_to(base).as_posix()) for base in bases)
+        below = ((matches, paths.relative(path, base)) for base, matches in matchers.items())
+        return any(rest is not None and matches(rest or ".") for matches, rest in below)
 
     return is_denied
 
 
-def _anchored(repository: Repository, layer: Layer, pattern: str) -> tuple[Path, str]:
+def _anchored(repository: Repository, layer: Layer, pattern: str) -> tuple[Path | str, str]:
+    if repository.environment.platform == "win32" and (drive := _ON_DRIVE.fullmatch(pattern)):
+        return f"{drive[1]}:/", drive[2]
     if pattern.startswith("//"):
         return Path(repository.start.anchor), pattern[1:]
     if pattern.startswith("~/"):

@@ -58,7 +58,8 @@ def load_plugins(repository: Repository) -> Plugins:
 class _Store:
     def __init__(self, repository: Repository) -> None:
         self.problems: list[Problem] = []
-        self._projects = (str(repository.start), str(main_root(repository)))
+        self._paths = repository.environment.paths
+        self._projects = set(map(self._paths.key, (repository.start, main_root(repository))))
         self._repository = repository
         self._declared = {
             name: market
@@ -116,8 +117,8 @@ class _Store:
 
     def _install_path(self, key: str) -> Path | None:
         for install in _objects(self._installed.get(key)):
-            path = install.get("installPath")
-            is_here = install.get("projectPath") in (None, *self._projects)
+            path, project = install.get("installPath"), install.get("projectPath")
+            is_here = project is None or self._paths.key(str(project)) in self._projects
             if is_here and isinstance(path, str):
                 return Path(path)
         return None

@@ -162,7 +162,7 @@ def load_settings(repository: Repository) -> Settings:
         state_path=state_path,
         state=state,
         state_text=state_text,
-        project_key=main_root(repository).as_posix(),
+        project_key=_project_key(repository, object_at(state, "projects")),
         shell=environment.variables,
     )
 
@@ -176,6 +176,13 @@ def read_object(
     if not isinstance(parsed, dict):
         raise Unreadable("the top level is not a JSON object", 1)
     return parsed, text
+
+
+def _project_key(repository: Repository, projects: Mapping[str, Any]) -> str:
+    paths = repository.environment.paths
+    own = paths.normal(main_root(repository))
+    alike = (key for key in projects if paths.key(key) == paths.key(own))
+    return own if own in projects else next(alike, own)
 
 
 def _places(repository: Repository) -> Iterator[tuple[SettingsScope, Path]]:

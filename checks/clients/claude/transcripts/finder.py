@@ -11,6 +11,7 @@ from typing import BinaryIO
 from checks.clients.claude.locations import MAX_SLUG_CHARS, follow_pointer, main_root, project_slug
 from checks.clients.claude.transcripts.records import lines_of, opened, parse_record, time_of
 from checks.core.errors import Unreadable
+from checks.core.paths import PathStyle
 from checks.core.report import NotMeasured
 from checks.sources.json import as_text
 from checks.sources.repository import Repository
@@ -84,17 +85,19 @@ def _index(repository: Repository) -> SessionIndex:
 
     # A folder's name only narrows the search: different paths can share one.
     projects = repository.environment.config_dir / "projects"
-    stems = tuple((project_slug(root).rstrip("-") + "-")[:MAX_SLUG_CHARS] for root in roots)
-    folders = [projects / name for name in entries(projects) if f"{name}-".startswith(stems)]
+    style = repository.environment.paths
+    slugs = {style.key(project_slug(at)) for root in roots for at in (root, style.normal(root))}
+    stems = tuple((slug.rstrip("-") + "-")[:MAX_SLUG_CHARS] for slug in slugs)
+    folders = [projects / at for at in entries(projects) if f"{style.key(at)}-".startswith(stems)]
     paths = [at / name for at in folders for name in entries(at) if name.endswith(".jsonl")]
     found = []
     for done, path in enumerate(paths):
         repository.progress("Finding sessions", done, len(paths))
         try:
-            if session := _session(path, roots):
+            if session := _session(path, roots, style):
                 found.append(session)
         except Unreadable as error:
-            if any(path.parent.name == project_slug(root) for root in roots):
+            if style.key(path.parent.name) in slugs:
                 note(path, str(error))
     newest_first = sorted(_with_subagents(found), key=lambda s: (s.ended, s.path), reverse=True)
     return SessionIndex(tuple(newest_first), roots, tuple(gaps))
@@ -118,7 +121,7 @@ def _linked_trees(repository: Repository, main: Path) -> Iterator[Path]:
                 yield link.parent
 
 
-def _session(path: Path, roots: tuple[Path, ...]) -> Session | None:
+def _session(path: Path, roots: tuple[Path, ...], style: PathStyle) -> Session | None:
     """None for another project's, which is read only as far as its first `cwd`."""
     with opened(path) as file:
         is_placeless, created = False, None
@@ -132,8 +135,9 @@ def _session(path: Path, roots: tuple[Path, ...]) -> Session | None:
             if is_placeless:
                 raise Unreadable("damaged: no line has the cwd that tells whose session it is")
             return None
-        cwd = Path(os.path.normpath(first["cwd"]))
-        if not any(cwd.is_relative_to(root) for root in roots):
+        below = ((root, style.relative(first["cwd"], root)) for root in roots)
+        cwd = next((root / rest for root, rest in below if rest is not None), None)
+        if cwd is None:
             return None
         status = os.fstat(file.fileno())
         ended = _last_time(file, status.st_size) or datetime.fromtimestamp(status.st_mtime, UTC)

@@ -87,7 +87,9 @@ class Snapshot:
 def latest_snapshot(repository: Repository, *, started_in: Path | None = None) -> Snapshot | None:
     """The snapshot of the session we run in, else of the newest that recorded anything."""
     own = repository.environment.variables.get("CLAUDE_CODE_SESSION_ID")
-    sessions = [s for s in project_sessions(repository).sessions if started_in in (None, s.cwd)]
+    key, sessions = repository.environment.paths.key, project_sessions(repository).sessions
+    if started_in is not None:
+        sessions = tuple(session for session in sessions if key(session.cwd) == key(started_in))
     newest = sorted(sessions, key=lambda session: session.id != own)[:_MAX_TRIED]
     return next(filter(None, map(repository.derived(_reader), newest)), None)
 
