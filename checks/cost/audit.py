@@ -62,7 +62,7 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
         report = _with_files(report, repository, counter)
     # After suppression, so that neither speaks of a finding that the repository has hidden.
     report = repository.conclude(report)
-    levers = rank_levers(report, observe(repository, history, counter, profile))
+    levers = rank_levers(repository, report, observe(repository, history, counter, profile))
     return report.updated(headline=_headline(report), levers=levers)
 
 

@@ -1,5 +1,7 @@
 """The changes that could save most, one for each source of cost."""
 
+import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
@@ -14,12 +16,14 @@ from checks.cost.observed import Observed
 from checks.cost.report import NO_HISTORY, CostReport, LargeFile, Lever, Reach, Shape
 from checks.cost.servers.report import Server
 from checks.sources.markdown import MARKDOWN_SUFFIXES
+from checks.sources.repository import Repository
 
 AMPLE_FILE_TOKENS = 4_000
 """About 200 lines."""
 AMPLE_DESCRIPTION_CHARS = 300
 """Enough to say what a skill does and when to use it."""
 
+_FOR_AGENTS = re.compile(r"agent|claude|copilot|cursor|gemini|instructions|rules", re.IGNORECASE)
 _LISTED_KINDS = ("skill", "command", "agent")
 _ACCIDENTS = {
     rules.RULE_WITHOUT_PATHS.id,
@@ -38,12 +42,13 @@ class _Potential:
     fix: str
 
 
-def rank_levers(report: CostReport, seen: Observed) -> list[Lever]:
+def rank_levers(repository: Repository, report: CostReport, seen: Observed) -> list[Lever]:
     """The levers, ordered by shape, then by what past sessions paid, then by estimated gain."""
     at_start = [item for item in report.items if item.loads == "start"]
+    files = _instructions(repository, report, at_start)
     rows: list[tuple[str, Shape, _Potential, int | None]] = [
         ("MCP schemas", "recurring", _schemas(report), seen.schemas),
-        ("instruction files", "once", _instructions(report, at_start), seen.instructions),
+        ("instruction files", "once", files, seen.instructions),
         ("skill and agent listings", "once", _listings(at_start, seen), seen.listings),
         ("re-read files", "conditional", _rereads(seen), seen.rereads),
     ]
@@ -87,7 +92,9 @@ def _deferrable(server: Server) -> int:
     return max((server.resident_tokens or 0) - server.if_deferred_tokens, 0)
 
 
-def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
+def _instructions(
+    repository: Repository, report: CostReport, at_start: Sequence[Item]
+) -> _Potential:
     files = [item for item in at_start if item.kind not in _LISTED_KINDS]
     current = _total(files)
     resident = {item.path for item in files}
@@ -100,16 +107,25 @@ def _instructions(report: CostReport, at_start: Sequence[Item]) -> _Potential:
         return _Potential(current, by_accident, "high", fix)
     if excess:
         heaviest = max(files, key=lambda item: item.tokens)
-        return _Potential(current, excess, "medium", _way_to_lighten(heaviest))
+        return _Potential(current, excess, "medium", _way_to_lighten(repository, heaviest))
     fix = f"No file is over {AMPLE_FILE_TOKENS:,} tokens." if files else "No file loads at start."
     return _Potential(current, 0, "high", fix)
 
 
-def _way_to_lighten(file: Item) -> str:
+def _way_to_lighten(repository: Repository, file: Item) -> str:
     if file.kind == "import" and not file.path.lower().endswith(MARKDOWN_SUFFIXES):
         return f"Name {file.path} without the @, so that it is read only when needed."
+    path = file.path
+    if os.path.islink(repository.root / path) and repository.contains(path):
+        path = repository.followed(path)
+        # Any other document is written for people too, and they need all of it.
+        if file.kind == "instructions" and not _FOR_AGENTS.search(path):
+            return (
+                f"{file.path} is a link to {path}. Replace the link with a short file that says "
+                f"when to read {path}."
+            )
     return (
-        f"Move the heaviest sections of {file.path} into rules with paths: or into skills. "
+        f"Move the heaviest sections of {path} into rules with paths: or into skills. "
         "Claude Code's /doctor can propose cuts."
     )
 
@@ -159,7 +175,9 @@ def _generated(generated: Sequence[LargeFile]) -> _Potential:
     if not files:
         return _Potential(0, 0, "high", "None of the largest files is generated text open to Read.")
     one_read = sum(min(file.tokens or 0, READ_LIMIT_TOKENS) for file in files)
-    fix = f"Add rules such as Read(./{files[0].path}) to permissions.deny in .claude/settings.json."
+    # A bracket would open a set of characters, and a backslash would need escaping in JSON.
+    pattern = files[0].path.replace("[", "?").replace("]", "?")
+    fix = f"Add rules such as Read(./{pattern}) to permissions.deny in .claude/settings.json."
     return _Potential(one_read, one_read, "low", fix)
 
 

@@ -73,7 +73,7 @@ HIDDEN_AGENTS_MD = Rule(
     why="""`AGENTS.md` is only a fallback: one `CLAUDE.md` or `CLAUDE.local.md` in or above the
         start directory turns it off everywhere. A link, a copy or a mere pointer to `CLAUDE.md`
         loses nothing and is not reported.""",
-    fix="Import it from a `CLAUDE.md` in the same directory.",
+    fix="Import it from a `CLAUDE.md` beside it or, if that is a link, from `.claude/CLAUDE.md`.",
     bad="# CLAUDE.md\nSee AGENTS.md for the conventions.",
     good="# CLAUDE.md\n@AGENTS.md",
 )
@@ -300,7 +300,7 @@ CLAUDEIGNORE = Rule(
     severity="P3",
     summary="A `.claudeignore` file has no effect.",
     why="Claude Code does not read it: the files that it lists can still be searched and read.",
-    fix="Use `Read` rules under `permissions.deny` in `.claude/settings.json`.",
+    fix="Delete it, and use `Read` rules under `permissions.deny` in `.claude/settings.json`.",
     bad="# .claudeignore\nsecrets/",
     good='# .claude/settings.json\n{"permissions": {"deny": ["Read(./secrets/**)"]}}',
 )

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from urllib.parse import quote
 
 _WILDCARD = re.compile(r"\*|\{[^{}]*,[^{}]*\}")
 
@@ -24,6 +25,11 @@ def joined(directory: str, path: str) -> str | None:
 def relative(path: str, directory: str) -> str:
     """How a document in `directory` spells a path."""
     return posixpath.relpath(f"/{path}", f"/{directory}")
+
+
+def as_link(path: str) -> str:
+    """A path as a Markdown link has to spell it."""
+    return re.sub(r"[^\w./@+-]", lambda special: quote(special[0], errors="surrogateescape"), path)
 
 
 def without_climb(path: str) -> str:

@@ -13,7 +13,7 @@ from checks.core.report import Finding
 from checks.core.rules import Rule
 from checks.core.text import counted
 from checks.sessions.report import FileRow, Verdict
-from checks.sessions.rules import REREAD_LARGE_FILE, REREAD_SMALL_FILE
+from checks.sessions.rules import OUTLASTS_ITS_FIX, REREAD_LARGE_FILE, REREAD_SMALL_FILE
 from checks.sessions.sampling import Sampler
 from checks.sessions.tallies import FileTally, SessionHistory
 from checks.sources.files import decode, read_head
@@ -65,7 +65,7 @@ def file_findings(rows: tuple[FileRow, ...], history: SessionHistory) -> Iterato
             f"{tally.readings:,} times, in {len(tally.read_in):,} of "
             f"{counted(len(history.sessions), 'session')}."
         )
-        tokens = round(tally.read_tokens)
+        fix, tokens = f"{fix} {OUTLASTS_ITS_FIX}", round(tally.read_tokens)
         yield Finding.of(rule, row.path, None, message, target=row.path, fix=fix, tokens=tokens)
 
 

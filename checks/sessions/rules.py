@@ -2,6 +2,8 @@
 
 from checks.core.rules import Rule
 
+OUTLASTS_ITS_FIX = "The finding goes once the sessions from before the change are no longer read."
+
 REREAD_LARGE_FILE = Rule(
     id="reread-large-file",
     severity="P3",
@@ -10,7 +12,7 @@ REREAD_LARGE_FILE = Rule(
     why="""Each reading stays in context until the session ends or is compacted, so every later
     request pays for it. A generated file is left alone, and so is one read in only one or two
     sessions or only in small slices.""",
-    fix="Split it by topic, so that a session reads only the part it needs.",
+    fix=f"Split it by topic, so that a session reads only the part it needs. {OUTLASTS_ITS_FIX}",
     bad="""
         # docs/guide.md (read whole in every session)
         A line about testing, releasing or style.
@@ -30,8 +32,8 @@ REREAD_SMALL_FILE = Rule(
     summary="A small file is looked up in session after session.",
     why="""Each look-up takes a request of its own, which carries the whole conversation, to learn
     something that one line could state. A file that those sessions also edit is left alone.""",
-    fix="""State what is looked up in the instructions. If they already name the file, reword them
-    to give the answer and not the pointer.""",
+    fix=f"""State what is looked up in the instructions. If they already name the file, reword them
+    to give the answer and not the pointer. {OUTLASTS_ITS_FIX}""",
     bad="See the Makefile for the test command.",
     good="Run the tests with `make check`.",
 )

@@ -78,6 +78,15 @@ class Example:
             self.then(project)
         return project
 
+    def replace(self, project, old, new):
+        """Turns a project built from `old` into one of `new`. Its history and surroundings stay."""
+        for header in self._sections(old):
+            for path in _paths(project, header):
+                project.environment().locate(path).unlink()
+        project.write(self.beside)
+        for header, body in self._sections(new).items():
+            _write(project, header, body)
+
     def _sections(self, text):
         text = _REPEAT.sub(lambda m: m[1] * (1 + int(m[2].replace(",", ""))), text + "\n")
         unnamed, *named = _HEADER.split(text)
@@ -89,13 +98,16 @@ class Example:
         return sections
 
 
-def _write(project, header, body):
-    pattern, _, remark = header.partition(" ")
-    pattern = pattern.replace("PROJECT", project_slug(project.root))
+def _paths(project, header):
+    pattern = header.partition(" ")[0].replace("PROJECT", project_slug(project.root))
     count = int(found[1]) if (found := _RANGE.search(pattern)) else 1
+    return [_RANGE.sub(str(number), pattern) for number in range(1, count + 1)]
+
+
+def _write(project, header, body):
+    remark = header.partition(" ")[2]
     encoding = found[1] if (found := re.fullmatch(r"\(saved as (.+)\)", remark)) else "utf-8"
-    for number in range(1, count + 1):
-        path = _RANGE.sub(str(number), pattern)
+    for path in _paths(project, header):
         if remark.startswith("-> "):
             project.link(path, remark.removeprefix("-> "))
         elif path.startswith("~/"):

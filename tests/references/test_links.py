@@ -118,7 +118,8 @@ def test_a_link_says_where_its_target_went(project):
     project.commit({"pkg/CLAUDE.md": "[g](../guide.md#a)\n", "guide.md": "# A\n"})
     project.git("mv", "guide.md", "pkg/my guide.md")
     [finding] = project.record("refs")["findings"]
-    assert (finding["moved_to"], finding["fix"]) == ("pkg/my guide.md", "Link to `my%20guide.md`.")
+    assert finding["moved_to"] == "pkg/my guide.md"
+    assert finding["fix"] == "Link to `my%20guide.md#a`."
 
 
 def test_a_link_that_works_from_the_root_is_advisory(project, stale):

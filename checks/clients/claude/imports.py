@@ -77,6 +77,16 @@ def is_importable(name: str) -> bool:
     return not extension or extension in _IMPORTED_EXTENSIONS
 
 
+def spell_import(target: str) -> str | None:
+    """The `@path` that imports `target` from a line of its own, if there is one."""
+    escaped = target.replace(" ", "\\ ")
+    for written in (f"@{escaped}", f"@./{escaped}"):
+        read = [found.target for found in imports_after(Frontmatter(written))]
+        if read in ([target], [f"./{target}"]) and is_importable(target):
+            return written
+    return None
+
+
 def looks_like_path(target: str) -> bool:
     """Whether an `@word` that names no file was meant to: not a handle, package or decorator."""
     if _PLACEHOLDER.search(target) or "@" in target or "(" in target:

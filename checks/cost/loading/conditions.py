@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from checks.clients.claude.frontmatter import Frontmatter
 from checks.clients.claude.instructions import Instruction
 from checks.clients.claude.patterns import path_matcher, path_patterns, written_paths
 from checks.core.report import Finding
@@ -59,21 +60,28 @@ def _unconditional_rule(context: RuleContext, file: Instruction) -> Iterator[Fin
             evidence=fault.evidence,
             tokens=context.counter.count(file.text),
         )
+    if key := foreign_condition(frontmatter):
+        # A rule that is linked in from elsewhere is another tool's too, which needs its key.
+        is_shared = ".claude" not in file.path.parts and file.scope == "project"
+        add, rename = f"Add 'paths' with the value of '{key}'.", f"Rename '{key}' to 'paths'."
+        yield context.finding(
+            rules.RULE_WITHOUT_PATHS,
+            file.path,
+            frontmatter.lines[key],
+            f"Claude Code does not read '{key}', so the rule loads {when}.",
+            target=key,
+            fix=add if is_shared else rename,
+            tokens=context.counter.count(file.text),
+        )
+
+
+def foreign_condition(frontmatter: Frontmatter) -> str | None:
+    """The key by which another tool narrows a rule that has no `paths:`."""
     if "paths" in frontmatter.fields or frontmatter.fields.get("alwaysApply") is True:
-        return
-    for key in _FOREIGN_KEYS:
-        globs = written_paths(frontmatter.fields.get(key))
-        if globs and _EVERYTHING.isdisjoint(globs):
-            yield context.finding(
-                rules.RULE_WITHOUT_PATHS,
-                file.path,
-                frontmatter.lines[key],
-                f"Claude Code does not read '{key}', so the rule loads {when}.",
-                target=key,
-                fix=f"Rename '{key}' to 'paths'.",
-                tokens=context.counter.count(file.text),
-            )
-            return
+        return None
+    written = {key: written_paths(frontmatter.fields.get(key)) for key in _FOREIGN_KEYS}
+    narrow = (key for key, globs in written.items() if globs and _EVERYTHING.isdisjoint(globs))
+    return next(narrow, None)
 
 
 def _unmatched(
@@ -85,7 +93,10 @@ def _unmatched(
     target = context.quote(file.path, ", ".join(globs))
     fix = None
     if globs[0].startswith("./"):
-        fix = "Drop the leading ./ from the glob."
+        base = next(trigger.directory for trigger in file.triggers if trigger.patterns)
+        would_match = _can_match(context.repository, base, globs[0][2:])
+        rest = "" if would_match else ", and correct the rest, which matches nothing either"
+        fix = f"Drop the leading ./ from the glob{rest}."
     elif globs[0].startswith("[") and isinstance(frontmatter.fields["paths"], str):
         fix = "Quote each glob: unquoted, the list is read as one string."
     return context.finding(

@@ -11,6 +11,7 @@ from checks.core.report import Finding
 from checks.core.rules import Rule
 from checks.core.text import counted
 from checks.cost import rules
+from checks.cost.loading.advice import add_import
 from checks.cost.loading.context import RuleContext
 
 _POINTER_CHARS = 600
@@ -32,7 +33,9 @@ def hidden_agents_files(context: RuleContext) -> Iterator[Finding]:
         if file.path.parent.name in _OTHER_CLIENTS:
             continue
         assert file.importer is not None
-        neighbour = repository.display(file.path.with_name("CLAUDE.md"))
+        holders = [file.path.with_name("CLAUDE.md")]
+        if file.path.parent.name != ".claude":
+            holders.append(file.path.parent / ".claude" / "CLAUDE.md")
         is_nested = not repository.start.is_relative_to(file.path.parent)
         yield context.finding(
             rules.HIDDEN_AGENTS_MD,
@@ -40,7 +43,7 @@ def hidden_agents_files(context: RuleContext) -> Iterator[Finding]:
             1,
             f"Never loads: {repository.display(file.importer.path)} turns the AGENTS.md fallback "
             "off, and nothing imports this file.",
-            fix=f"Add the line @AGENTS.md to {neighbour}.",
+            fix=add_import(context, file.path, *holders),
             tokens=context.counter.estimate(file.text),
             severity="P3" if is_nested else "P2",
         )

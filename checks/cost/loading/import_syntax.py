@@ -11,6 +11,7 @@ from checks.clients.claude.reading import real_path
 from checks.clients.inventory import ContextFile
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
+from checks.cost.loading.advice import mend_import
 from checks.cost.loading.context import RuleContext
 from checks.cost.rules import IGNORED_IMPORT
 from checks.sources.markdown import Document
@@ -62,14 +63,14 @@ def as_file(context: RuleContext, slip: Misspelling) -> ContextFile:
 def as_finding(context: RuleContext, slip: Misspelling) -> Finding:
     holder = slip.holder.path
     target = context.quote(holder, f"@{slip.written}")
-    right = ("" if slip.written[0].isascii() else "./") + slip.written.replace(" ", "\\ ")
+    lead = "To import it, give it a line of its own:"
     return context.finding(
         IGNORED_IMPORT,
         holder,
         slip.line,
         f"{target or 'A file named here'} is not imported: {slip.cause}.",
         target=target,
-        fix=context.quote(holder, f"To import it, give it a line of its own: @{right}"),
+        fix=mend_import(context, slip.holder, slip.path, lead),
         tokens=context.tokens_in(slip.path),
     )
 

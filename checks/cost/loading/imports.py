@@ -8,10 +8,10 @@ from pathlib import Path
 
 from checks.clients.claude.imports import MAX_IMPORT_HOPS, is_importable, looks_like_path
 from checks.clients.claude.instructions import DeadImport, Instruction
-from checks.clients.claude.reading import real_path
 from checks.core.report import Finding
 from checks.core.rules import Rule
 from checks.cost import rules
+from checks.cost.loading.advice import is_env_file, mend_import
 from checks.cost.loading.context import RuleContext
 
 _MAX_FILES_SIZED = 200
@@ -41,8 +41,7 @@ def missing_imports(context: RuleContext) -> Iterator[Finding]:
             f"{target or 'This import'} names no file, so nothing is imported.",
             target=target,
             evidence=context.quote(holder, absence),
-            fix=meant
-            and context.quote(holder, f"Write @{_relative(meant, real_path(holder).parent)}"),
+            fix=meant and mend_import(context, dead.importer, meant, "Write"),
             tokens=meant and context.tokens_in(meant),
         )
 
@@ -63,7 +62,8 @@ def blocked_imports(context: RuleContext) -> Iterator[Finding]:
                 )
             case "wrong_type" if file.importer:
                 cause = f"never loads: Claude Code does not import {file.path.suffix} files"
-                yield _at_import(context, rules.IGNORED_IMPORT, file, cause)
+                fix = mend_import(context, file.importer, file.path, "Write")
+                yield _at_import(context, rules.IGNORED_IMPORT, file, cause, fix=fix)
             case "linked_outside":
                 message = f"This rule does not load: what it links to {outside}."
                 tokens = context.tokens_in(file.path)
@@ -92,7 +92,7 @@ def unwanted_imports(context: RuleContext) -> Iterator[Finding]:
     for file in context.loaded:
         if file.importer is None:
             continue
-        if file.path.name == ".env" or file.path.suffix == ".env":
+        if is_env_file(file.path):
             cause = "is imported, so its values are sent to the model"
             yield _at_import(context, rules.IMPORTED_ENV_FILE, file, cause, file.text)
         elif file.loads == "start" and file.importer.kind == "rule" and file.importer.patterns:
@@ -104,7 +104,12 @@ def unwanted_imports(context: RuleContext) -> Iterator[Finding]:
 
 
 def _at_import(
-    context: RuleContext, rule: Rule, file: Instruction, predicate: str, sent: str = ""
+    context: RuleContext,
+    rule: Rule,
+    file: Instruction,
+    predicate: str,
+    sent: str = "",
+    fix: str | None = None,
 ) -> Finding:
     assert file.importer and file.mention
     target = context.quote(file.importer.path, f"@{file.mention.target}")
@@ -114,6 +119,7 @@ def _at_import(
         file.mention.line,
         f"{target or context.repository.display(file.path)} {predicate}.",
         target=target,
+        fix=fix,
         tokens=context.counter.count(sent) if sent else context.tokens_in(file.path),
     )
 
@@ -167,10 +173,6 @@ def _meant(context: RuleContext, dead: DeadImport) -> Path | None:
     target = dead.mention.target.lstrip("/").rstrip(_PUNCTUATION)
     paths = (Path(os.path.normpath(base / target)) for base in bases)
     return next((path for path in paths if context.repository.is_file(path)), None)
-
-
-def _relative(path: Path, base: Path) -> str:
-    return Path(os.path.relpath(path, base)).as_posix().replace(" ", "\\ ")
 
 
 def _descends(file: Instruction | None, ancestor: Instruction) -> bool:

@@ -4,16 +4,26 @@ import fnmatch
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from checks.clients.claude.imports import is_importable
 from checks.clients.claude.listings.places import SKILL_FILE
-from checks.clients.claude.reading import context_directories, files_under, real_path, role_in
+from checks.clients.claude.reading import (
+    context_directories,
+    files_under,
+    read_content,
+    real_path,
+    role_in,
+)
 from checks.clients.inventory import Kind, Scope
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.rules import Severity
 from checks.core.text import counted
+from checks.cost.loading.advice import add_import, is_taken, keep_agents_md, link, move
+from checks.cost.loading.conditions import foreign_condition
 from checks.cost.loading.context import RuleContext, is_note
 from checks.cost.rules import MISPLACED_FILE
 
@@ -88,7 +98,8 @@ def misplaced_files(context: RuleContext, files: list[Misplaced]) -> Iterator[Fi
 def _in_user_directory(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
     if context.repository.is_file(path := directory / "AGENTS.md"):
         why = "there is no AGENTS.md at user level"
-        yield Misplaced("instructions", path, why, "Import it from the CLAUDE.md beside it.")
+        fix = add_import(context, path, directory / "CLAUDE.md", directory / "rules" / "agents.md")
+        yield Misplaced("instructions", path, why, fix)
     yield from _in_claude_directory(directory, context)
 
 
@@ -99,22 +110,27 @@ def _in_claude_directory(directory: Path, context: RuleContext) -> Iterator[Misp
         why = "CLAUDE.local.md is not read from inside .claude"
         if directory.is_relative_to(context.repository.start):
             why += " until a session opens a file there"
-        yield Misplaced("instructions", path, why, "Move it to the project's own directory.")
+        is_users = directory == repository.environment.config_dir
+        destination = directory / "CLAUDE.md" if is_users else directory.parent / path.name
+        yield Misplaced("instructions", path, why, _move_instructions(context, path, destination))
     yield from _misnamed(directory, context)
     for path in files_under(context.repository, directory / "rules"):
         if path.suffix != ".md" and path.suffix.lower() in _TEXT_SUFFIXES:
             why = f"a rule must end in .md, not {path.suffix}"
-            fix = None if _is_mentioned(path, context) else "Rename it to end in .md."
+            fix = None if _is_mentioned(path, context) else _as_markdown(path, context)
             yield Misplaced("rule", path, why, fix)
     yield from _unfound_skills(directory / "skills", context)
     for kind in (kind for kind in _FOLDER_KINDS if kind in names):
         for path in files_under(context.repository, directory / kind):
             if path.suffix == ".md" and (kind != "skill" or path.name == SKILL_FILE):
                 why, fix = f"the directory must be named {kind}s", f"Rename {kind}/ to {kind}s/."
+                if f"{kind}s" in names:
+                    fix = f"Move what is in {kind}/ into {kind}s/, which already exists."
                 yield Misplaced(kind, path, why, fix, directory / kind)
 
 
 def _misnamed(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
+    fix: str | None
     names = context.repository.names_in(directory)
     for name in names:
         path, exact = directory / name, _EXACT_NAMES.get(name.lower(), name)
@@ -123,7 +139,8 @@ def _misnamed(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
             is_page = exact == "AGENTS.md" and ("CLAUDE.md" in names or "AGENTS.md" in names)
             if not is_page:
                 why = f"the name must be {exact}, except on a file system that ignores case"
-                yield Misplaced("instructions", path, why, f"Rename it to {exact}.")
+                fix = _move_instructions(context, path, directory / exact)
+                yield Misplaced("instructions", path, why, fix)
         elif name == "CLAUDE.md" and os.path.islink(path) and not context.repository.exists(path):
             # A link that was edited as text keeps the editor's final newline in its target.
             has_space = (target := os.readlink(path)) != target.strip()
@@ -132,7 +149,7 @@ def _misnamed(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
             yield Misplaced("instructions", path, why, "Make the link again.")
         elif name in ("AGENTS.local.md", "AGENTS.override.md"):
             is_ours = name == "AGENTS.local.md" and not _is_mentioned(path, context)
-            fix = "Import it from CLAUDE.local.md." if is_ours else None
+            fix = add_import(context, path, directory / "CLAUDE.local.md") if is_ours else None
             yield Misplaced("instructions", path, f"Claude Code does not read {name}", fix)
 
 
@@ -143,7 +160,7 @@ def _unfound_skills(folder: Path, context: RuleContext) -> Iterator[Misplaced]:
             if name == SKILL_FILE or (name.endswith(".md") and not is_note(name)):
                 why = f"a skill is a directory that holds a {SKILL_FILE}"
                 home = "NAME" if name == SKILL_FILE else path.stem
-                fix = f"Move it to skills/{home}/{SKILL_FILE}."
+                fix = move(context, path, folder / home / SKILL_FILE)
                 yield Misplaced("skill", path, why, None if _is_mentioned(path, context) else fix)
         elif not any(context.repository.exists(path / mark) for mark in _SKILL_MARKS):
             yield from _skills_in_group(path, context)
@@ -157,10 +174,11 @@ def _skills_in_group(group: Path, context: RuleContext) -> Iterator[Misplaced]:
             continue
         if path.parent == group:
             why = f"the name must be {SKILL_FILE}, except on a file system that ignores case"
-            yield Misplaced("skill", path, why, f"Rename it to {SKILL_FILE}.")
+            yield Misplaced("skill", path, why, move(context, path, group / SKILL_FILE))
         else:
             why = "skills are found only one directory below skills/"
-            yield Misplaced("skill", path, why, "Move each skill's directory up to skills/.", group)
+            fix = "Move each skill's directory up to skills/, under a name that is free there."
+            yield Misplaced("skill", path, why, fix, group)
 
 
 def _other_skill_folders(directory: Path, context: RuleContext) -> Iterator[Misplaced]:
@@ -172,14 +190,38 @@ def _other_skill_folders(directory: Path, context: RuleContext) -> Iterator[Misp
         paths = list(filter(repository.is_file, (folder / name / SKILL_FILE for name in names)))
         if paths and not (relative == "skills" and _publishes_skills(directory, context)):
             why = f"Claude Code looks for skills in .claude/skills, not in {relative}"
-            fix = f"To use them here, link .claude/skills to ../{relative}, or link each skill."
             # Where git ignores the right place, a set-up script fills it.
-            expected = repository.display(directory / ".claude" / "skills" / "x" / SKILL_FILE)
-            is_generated = repository.ignored([expected])
-            yield from (
-                Misplaced("skill", path, why, None if is_generated else fix, folder, "P3")
-                for path in paths
-            )
+            expected = directory / ".claude" / "skills"
+            is_generated = repository.ignored([repository.display(expected / "x" / SKILL_FILE)])
+            for path in paths:
+                fix = None if is_generated else _link_skills(expected, path.parent, context)
+                yield Misplaced("skill", path, why, fix, folder, "P3")
+
+
+def _link_skills(expected: Path, skill: Path, context: RuleContext) -> str:
+    repository = context.repository
+    if repository.is_dir(expected):
+        example = link(context, expected / skill.name, skill)
+        return f"To use them here, link each skill: {example}, and so on."
+    first = f"delete {repository.display(expected)} and " if is_taken(context, expected) else ""
+    return f"To use them here, {first}link {link(context, expected, skill.parent)}."
+
+
+def _move_instructions(context: RuleContext, path: Path, destination: Path) -> str:
+    return move(context, path, destination) + keep_agents_md(context, destination)
+
+
+def _as_markdown(rule: Path, context: RuleContext) -> str:
+    destination = rule.with_suffix(".md")
+    fix = move(context, rule, destination)
+    # The client judges a link by the type of the file that it leads to.
+    is_unread_link = os.path.islink(rule) and not is_importable(real_path(rule).name)
+    if is_unread_link and not is_taken(context, destination):
+        fix = f"Replace the link with a copy named {destination.name}."
+    with suppress(Unreadable):
+        if key := foreign_condition(read_content(context.repository, rule).frontmatter):
+            fix += f" Rename '{key}' to 'paths'."
+    return fix
 
 
 def _publishes_skills(directory: Path, context: RuleContext) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -94,9 +94,9 @@ def _misplaced(repository: Repository) -> Iterator[Finding]:
             yield finding(
                 place,
                 f"Claude Code ignores the {count} here: it does not read servers from this file.",
-                "Add each with 'claude mcp add --scope user'."
+                "Add each with 'claude mcp add --scope user', and remove them here."
                 if is_users
-                else "Move the entries to .mcp.json in the project's root.",
+                else f'Move the entries to .mcp.json in the root, under "{SERVERS_KEY}".',
             )
 
 
@@ -132,7 +132,7 @@ def _unset_variables(
         if name not in PLUGIN_VARIABLES or not _is_a_plugins(server.declaration.place)
     }
     foreign = {
-        name: (key, "is another editor's syntax", "Write ${NAME} for an environment variable.")
+        name: (key, "is another editor's syntax", _foreign_fix(name, lookup))
         for key, text in entry.strings()
         for name in _FOREIGN_VARIABLE.findall(text)
         if key != "args" or not is_shell
@@ -150,6 +150,11 @@ def _unset_variables(
         )
 
 
+def _foreign_fix(written: str, lookup: Callable[[str], str | None]) -> str:
+    name = re.sub(r"\W", "_", written.partition(":")[2])
+    return f"Write ${{{name}}}." + (f" Export {name}." if lookup(name) is None else "")
+
+
 def _unset_fault(name: str, settings: Settings) -> tuple[str, str]:
     """What is wrong with a variable, and the fix."""
     if name in _VARIABLE_FIXES:
@@ -163,7 +168,10 @@ def _unset_fault(name: str, settings: Settings) -> tuple[str, str]:
 def _ignored_keys(server: ConfiguredServer, path: str, start: Path) -> Iterator[Finding]:
     raw, place = server.declaration.raw, server.declaration.place
     still_starts = ("still starts", "Turn it off in /mcp, or remove the entry.")
-    elsewhere = ("runs in the session's directory", "Change directory in the command.")
+    elsewhere = (
+        "runs in the session's directory",
+        'Remove "cwd", and change directory in the command.',
+    )
     # A directory that is not here may well be the project's own on its author's machine.
     wanted = start / str(raw.get("cwd") or ".")
     is_elsewhere = os.path.isdir(wanted) and not os.path.samefile(wanted, start)

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
+from checks.clients.claude.imports import spell_import
 from checks.core.errors import NotApplicable
 from checks.core.text import counted
 from checks.drift.outcomes import Note, Outcomes
@@ -13,7 +14,7 @@ from checks.drift.rules import XREFS
 from checks.references.documents import Documents
 from checks.references.engine import check_references
 from checks.references.extract.words import is_source_code
-from checks.references.index import joined, relative
+from checks.references.index import as_link, joined, relative
 from checks.references.proof import Removals
 from checks.references.report import ReferenceFinding
 from checks.references.rules import LINK_FROM_WRONG_BASE, MISSING_FILE, STALE_PATH
@@ -146,8 +147,10 @@ def _edits(project: Project, finding: ReferenceFinding) -> tuple[Edit, ...]:
     if not new.startswith("../"):
         new = re.findall(r"^(?:\.?/)?", old)[0] + new
     if finding.kind == "link":
-        new = re.sub(r"[^\w./@+-]", lambda special: quote(special[0]), new)
+        new = as_link(new)
     elif not re.fullmatch(r"[\w./@+-]+", new):
+        return ()
+    if finding.kind == "import" and spell_import(new) != f"@{new}":
         return ()
     line = _line(project, finding)
     if finding.kind == "path" and any(_places(new, line)):

@@ -3,16 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from checks.clients.claude.imports import looks_like_path
+from checks.clients.claude.imports import looks_like_path, spell_import
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.rules import Rule
 from checks.references import rules
 from checks.references.extract.wording import wording_of
 from checks.references.extract.words import has_extension, is_placeholder, is_stand_in
-from checks.references.index import joined, relative, without_climb
+from checks.references.index import as_link, joined, relative, without_climb
 from checks.references.model import Checked, Reference, Referrer, parent
 from checks.references.proof import Removals
 from checks.references.resolve import sites
@@ -22,6 +22,7 @@ from checks.sources.repository import Repository
 
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|~|www\.|[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
 _NOT_A_HEADING = re.compile(r"L\d+.*|:~:.*|readme")
+_PLACE_IN_FILE = re.compile(r"(?:(?<=\w):\d+(?:[-:]\d+)?)?(?:[#?].*)?$")
 _MIN_SITE_ROUTES = 3
 
 
@@ -111,7 +112,7 @@ class LinkCheck:
         elsewhere = spelled or next(self._tree.anchored(reference.target, source.bases), None)
         if elsewhere and not source.is_template:
             evidence = f"It resolves to {places[0]}, and the file is {elsewhere}."
-            fix = f"Write `@{relative(elsewhere, parent(source.path))}`."
+            fix = _link_fix(reference, elsewhere)
             self._report(reference, rules.STALE_IMPORT, problem, evidence=evidence, fix=fix)
         else:
             self._report_absent(reference, rules.STALE_IMPORT, problem, places)
@@ -212,7 +213,8 @@ def _places(reference: Reference) -> list[str]:
 def _link_fix(reference: Reference, path: str) -> str:
     spelled = relative(path, parent(reference.source.path))
     if reference.kind == "import":
-        return f"Write `@{spelled}`."
-    if reference.target.startswith("mdc:"):
-        return f"Link to `mdc:{path}`."
-    return f"Link to `{spelled.replace(' ', quote(' '))}`."
+        if written := spell_import(spelled):
+            return f"Write `{written}`."
+        return f"Write `{spelled}` without the @: Claude Code cannot import it."
+    target = f"mdc:{as_link(path)}" if reference.target.startswith("mdc:") else as_link(spelled)
+    return f"Link to `{target}{_PLACE_IN_FILE.findall(reference.target)[0]}`."
