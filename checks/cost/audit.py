@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from checks.clients.claude import CLIENT_VERSION
 from checks.clients.claude.models import session_profile
-from checks.core.report import NotMeasured
+from checks.core.report import Finding, NotMeasured
 from checks.core.text import counted
 from checks.cost.evidence import weigh_evidence
 from checks.cost.largest import find_largest
@@ -18,6 +18,7 @@ from checks.cost.servers.lists import read_saved_lists
 from checks.cost.servers.measure import measure_servers
 from checks.sessions.history import session_history
 from checks.sources.repository import Repository
+from checks.sources.repository_only import RepositoryOnly
 from checks.sources.tokens import TokenCounter, token_counter
 
 
@@ -38,6 +39,7 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
 
     overruled = {finding.path for finding in evidence.findings}
     upheld = [finding for finding in load_map.findings if finding.path not in overruled]
+    upheld = _with_personal_marked(repository, upheld, counter, options.model)
     by_kind = Counter({"mcp": servers.resident_tokens})
     for item in evidence.items:
         by_kind[item.kind] += item.tokens if item.loads == "start" else 0
@@ -64,6 +66,21 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
     report = repository.conclude(report)
     levers = rank_levers(repository, report, observe(repository, history, counter, profile))
     return report.updated(headline=_headline(report), levers=levers)
+
+
+def _with_personal_marked(
+    repository: Repository, findings: list[Finding], counter: TokenCounter, model: str | None
+) -> list[Finding]:
+    """Keeps a finding from gating if only this machine's files or settings bring it about."""
+    is_comparable = repository.start == repository.root and not isinstance(
+        repository, RepositoryOnly
+    )
+    if not (is_comparable and any(repository.policy.judged(f, "cost").gates for f in findings)):
+        return findings
+    own = RepositoryOnly(repository)
+    in_any_clone = measure_load_map(own, counter, session_profile(own, model)).findings
+    shared = {(finding.rule, finding.path) for finding in in_any_clone}
+    return [f if (f.rule, f.path) in shared else f.updated(personal=True) for f in findings]
 
 
 def _with_files(report: CostReport, repository: Repository, counter: TokenCounter) -> CostReport:

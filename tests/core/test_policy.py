@@ -10,6 +10,7 @@ from tests.support.project import rules_of
 
 IMPORT = {"CLAUDE.md": "@docs/gone.md\n"}
 LINKS = {"CLAUDE.md": "[a](docs/a.md) and [b](docs/b.md)\n", "AGENTS.md": "[a](./docs/a.md)\n"}
+DENY = '{"permissions": {"deny": ["Read(./AGENTS.md)"]}}'
 VIEWS = ("check", "cost", "refs", "drift")
 
 
@@ -126,6 +127,22 @@ def test_gate_cannot_make_the_users_own_files_gate(project):
     )
     assert set(rules_of(project.record("cost"))) == {"missing-import", "shadowed-definition"}
     assert [project.cli(name).code for name in ("check", "cost", "drift")] == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("rule", "name", "text"),
+    [
+        ("hidden-agents-md", "CLAUDE.local.md", "Be brief.\n"),
+        ("denied-instructions", ".claude/settings.local.json", DENY),
+    ],
+)
+def test_gate_spares_a_fault_until_its_cause_is_committed(project, rule, name, text):
+    configured(project, {"AGENTS.md": "Run the tests.\n"}, "gate: {cost: true}\n")
+    project.write({name: text})
+    assert rules_of(project.record("cost")) == [rule]
+    assert [project.cli(command).code for command in ("check", "cost")] == [0, 0]
+    project.commit()
+    assert [project.cli(command).code for command in ("check", "cost")] == [2, 2]
 
 
 @pytest.mark.parametrize(
