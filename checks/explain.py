@@ -1,11 +1,13 @@
 """Looks up a rule's documentation, or a standard's text."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from checks.core.errors import Refusal, did_you_mean
 from checks.core.report import Model
 from checks.core.text import excerpt
+from checks.core.usage import usage
 from checks.registry import audits_with, rules_by_id
 
 if TYPE_CHECKING:
@@ -25,7 +27,8 @@ def explain(name: str, open_repository: Callable[[], "Repository"]) -> Explanati
     if rule := rules_by_id().get(name):
         verdict = "gates" if rule.usually_gates else "advisory"
         title = f"# {rule.id} ({' and '.join(audits_with(name))}, {rule.severity}, {verdict})"
-        return Explanation(name=name, kind="rule", text=f"{title}\n\n{rule.documentation}")
+        worded = replace(rule, why=usage(rule.why), fix=usage(rule.fix))
+        return Explanation(name=name, kind="rule", text=f"{title}\n\n{worded.documentation}")
     return _standard(name, open_repository())
 
 

@@ -50,11 +50,11 @@ def options_of(command: Command, arguments: Namespace) -> BaseModel:
     except ValidationError as error:
         problem = error.errors()[0]
         option = options[name := str(problem["loc"][0])]
-        flag = _flags(name, option)[0]
+        flag = flags_of(name, option)[0]
         raise Refusal(f"{flag}: {problem['msg'].lower()}. It means: {option.meaning}.") from error
 
 
-def _flags(name: str, option: Option) -> tuple[str, ...]:
+def flags_of(name: str, option: Option) -> tuple[str, ...]:
     return option.flags or (f"--{name.replace('_', '-')}",)
 
 
@@ -64,7 +64,7 @@ def _add_option(parser: ArgumentParser, name: str, field: FieldInfo, option: Opt
         for switch, (value, meaning) in option.switches.items():
             group.add_argument(switch, dest=name, action="store_const", const=value, help=meaning)
         return
-    flags, kind = _flags(name, option), plain_type(field.annotation)
+    flags, kind = flags_of(name, option), plain_type(field.annotation)
     details: dict[str, Any] = {"metavar": option.metavar}
     meaning = option.meaning
     if flags == (name,):

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -13,12 +13,14 @@ from mcp.server.stdio import stdio_server
 from checks.core.environment import Environment
 from checks.core.errors import Refusal, Unreadable, did_you_mean
 from checks.core.text import excerpt, safe_line
+from checks.core.usage import translated_by
 from mcp_server import __version__
 from mcp_server.audits import all_tools
 from mcp_server.command import Call
 from mcp_server.paging import compact
 from mcp_server.schemas import input_schema, output_schema
 from mcp_server.tool import Tool
+from mcp_server.translation import Translator
 
 INSTRUCTIONS = (
     "Audits this repository's agent context: what it costs, what fails to load, what is stale. "
@@ -41,6 +43,8 @@ def create_server(environment: Environment, tools: list[Tool] | None = None) -> 
     async def list_tools(
         context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
+        if params is not None and params.cursor is not None:
+            raise _invalid("Invalid cursor: the tools come in one page, so none was given out.")
         return types.ListToolsResult(tools=definitions)
 
     async def call_tool(
@@ -48,11 +52,12 @@ def create_server(environment: Environment, tools: list[Tool] | None = None) -> 
     ) -> types.CallToolResult:
         if params.name not in by_name:
             nearest = did_you_mean(params.name, by_name)
-            return _error(f"No tool is named '{excerpt(params.name)}'.{nearest}")
+            raise _invalid(f"No tool is named '{excerpt(params.name)}'.{nearest}")
         tool, call = by_name[params.name], Call(environment, _Reporter(context))
-        return await anyio.to_thread.run_sync(
-            _answer, tool, params.arguments or {}, call, limiter=limiter
-        )
+        with translated_by(Translator(tool, list(by_name.values()))):
+            return await anyio.to_thread.run_sync(
+                _answer, tool, params.arguments or {}, call, limiter=limiter
+            )
 
     return Server(
         "ctxscope",
@@ -95,6 +100,11 @@ def _answer(tool: Tool, given: dict[str, Any], call: Call) -> types.CallToolResu
         return _error(f"{tool.name} hit a bug ({type(error).__name__}); the server's log has more.")
     text = types.TextContent(type="text", text=compact(result))
     return types.CallToolResult(content=[text], structured_content=result)
+
+
+def _invalid(message: str) -> MCPError:
+    """A fault in the request itself is a JSON-RPC error. One in a tool's arguments is a result."""
+    return MCPError(types.INVALID_PARAMS, safe_line(message))
 
 
 def _error(message: str) -> types.CallToolResult:

@@ -10,6 +10,7 @@ from checks.clients.claude.search import GLOB_IGNORE_SWITCH, READ_LIMIT_TOKENS, 
 from checks.core.report import Finding
 from checks.core.rules import Confidence
 from checks.core.text import counted
+from checks.core.usage import usage
 from checks.cost import rules
 from checks.cost.items import Item
 from checks.cost.observed import Observed
@@ -80,7 +81,7 @@ def _schemas(report: CostReport) -> _Potential:
         cause = dearest.decided_by or report.mcp_decided_by
         return _Potential(current, gain, confidence, f"Defer the tools of {dearest.name}: {cause}.")
     if len(known) < len(starting):
-        fix = "Measure the servers first, with 'ctxscope mcp --probe'."
+        fix = usage("Measure the servers first, with 'ctxscope mcp --probe'.")
         return _Potential(current if known else None, None, "low", fix)
     fix = "Every tool is deferred already." if starting else "No MCP server starts."
     return _Potential(current, 0, "high", fix)
@@ -186,7 +187,8 @@ def _rereads(observed: Observed) -> _Potential:
         return _Potential(None, None, "low", "Known once Claude Code has run here.")
     if not observed.most_reread:
         return _Potential(0, 0, "high", "No file is re-read across sessions.")
-    fix = f"Split or summarise {observed.most_reread}. 'ctxscope sessions' has each verdict."
+    verdicts = usage("'ctxscope sessions' has each verdict.")
+    fix = f"Split or summarise {observed.most_reread}. {verdicts}"
     return _Potential(observed.rereads, observed.rereads, "medium", fix)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from checks.core.config.drift import Upstream
 from checks.core.errors import NotApplicable, Unreadable
 from checks.core.text import excerpt
+from checks.core.usage import usage
 from checks.drift.licences import is_licence_file
 from checks.drift.project import MAX_TEXT_BYTES, ROOT_DOCS, Project
 from checks.sources.files import decode
@@ -88,7 +89,7 @@ def remote_url(repo: str) -> str:
         return repo
     raise Unreadable(
         "'repo' should be owner/name, or an HTTPS or SSH address; "
-        "a local repository can be named only with --upstream"
+        + usage("a local repository can be named only with --upstream")
     )
 
 

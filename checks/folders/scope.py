@@ -9,6 +9,7 @@ from pathlib import Path
 from checks.core.errors import Refusal
 from checks.core.report import NotMeasured
 from checks.core.text import excerpt
+from checks.core.usage import usage
 from checks.sources.repository import Repository
 
 INDEX = "index.md"
@@ -126,7 +127,7 @@ def _holds_markdown(directory: Path) -> bool:
 
 def _nothing_resolved(names: Sequence[str], bases: Sequence[str], unindexed: Sequence[str]) -> str:
     places = " or ".join("the root" if base == ROOT_BASE else f"{base}/" for base in bases)
-    advice = "Run this at the project's root, or name other folders with --folder."
+    advice = usage("Run this at the project's root, or name other folders with --folder.")
     if unindexed:
         advice = f"Add an {INDEX} to {', '.join(unindexed)}."
     return f"No folder with an {INDEX} resolved: sought {', '.join(names)} in {places}. {advice}"

@@ -7,6 +7,7 @@ from checks.clients.claude import CLIENT_VERSION
 from checks.core.audit import Plan
 from checks.core.errors import Refusal
 from checks.core.report import Finding, NotMeasured
+from checks.core.usage import usage
 from checks.overview.baseline import apply_baseline, read_baseline, renew_baseline
 from checks.overview.budget import budget_findings, own_tokens
 from checks.overview.merge_base import compare, resolve_base
@@ -48,7 +49,7 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
         comparison = compare(repository, base, tokens, faults, unsure)
         faults, change, gaps = comparison.findings, comparison.change, comparison.gaps + gaps
     elif limits.max_growth_tokens is not None:
-        gaps.insert(0, NotMeasured(what="the growth budget", reason="it needs --base"))
+        gaps.insert(0, NotMeasured(what="the growth budget", reason=usage("it needs --base")))
 
     if is_writing:
         recorded = renew_baseline(repository, recorded or (), faults, unsure)

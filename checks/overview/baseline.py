@@ -17,6 +17,7 @@ from checks.core.faults import DEAD_REFERENCE, kind_of, plain_target
 from checks.core.policy import digest_of
 from checks.core.report import Model
 from checks.core.text import safe_line
+from checks.core.usage import usage
 from checks.overview.identity import Matcher, Occurrence
 from checks.overview.report import BaselineUse, OverviewFinding
 from checks.registry import rules_by_id
@@ -60,7 +61,7 @@ def read_baseline(repository: Repository) -> list[Entry] | None:
         return _entries(parse_json(decode(read_bytes(path, MAX_BASELINE_BYTES))))
     except Unreadable as error:
         place = f"{BASELINE_FILE}:{error.line}" if error.line else BASELINE_FILE
-        raise Refusal(f"{place}: {error.cause}. {_REMEDY}") from error
+        raise Refusal(f"{place}: {error.cause}. {usage(_REMEDY)}") from error
 
 
 def renew_baseline(

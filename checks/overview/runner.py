@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from checks.core.audit import Audit, Part, Plan
 from checks.core.errors import NotApplicable, Refusal, Unreadable, log_traceback
 from checks.core.policy import once_each
+from checks.core.usage import usage
 from checks.overview.report import OverviewFinding
 from checks.registry import AUDITS, audit_named
 from checks.sources.repository_only import RepositoryOnly
@@ -60,7 +61,7 @@ def run_audits(plan: Plan) -> list[Run]:
         except Exception as error:
             log_traceback(f"{audit.name} failed")
             is_expected = isinstance(error, Refusal | Unreadable)
-            bug = f"It hit a bug ({type(error).__name__}). `ctxscope --debug` shows where."
+            bug = usage(f"It hit a bug ({type(error).__name__}). `ctxscope --debug` shows where.")
             runs.append(Run(audit, str(error) if is_expected else bug, failed=True))
         else:
             runs.append(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from checks.core.audit import Part
 from checks.core.report import NotMeasured, Report
 from checks.core.text import counted
+from checks.core.usage import usage
 from checks.overview.actions import top_actions
 from checks.overview.report import (
     Action,
@@ -90,7 +91,7 @@ def _line(
         baselined=sum(name in (fault.audit, *fault.also_seen_by) for fault in hidden),
         not_measured=len(part.report.not_measured) if part else 0,
         left_out=part.left_out if part else (),
-        command=f"ctxscope {name}",
+        command=usage(f"ctxscope {name}"),
     )
 
 

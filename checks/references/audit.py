@@ -7,6 +7,7 @@ from checks.core.errors import Refusal
 from checks.core.policy import is_outside
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
+from checks.core.usage import usage
 from checks.references.documents import Documents
 from checks.references.engine import check_references
 from checks.references.model import is_under
@@ -24,7 +25,7 @@ def audit_references(repository: Repository, options: ReferencesOptions) -> Refe
     documents = _chosen(repository, options)
     checked = check_references(repository, documents)
     if not documents:
-        reason = "No agent-facing document was found. `--all` reads other Markdown too."
+        reason = usage("No agent-facing document was found. `--all` reads other Markdown too.")
         reason = "No document was found." if options.all else reason
         checked.not_measured.append(NotMeasured(what="References", reason=reason))
     report = ReferencesReport(

@@ -13,6 +13,7 @@ from checks.clients.claude.servers.configuration import (
 )
 from checks.clients.claude.servers.entries import Entry
 from checks.clients.claude.settings import Settings, load_settings
+from checks.core.usage import usage
 from checks.cost.servers.lists import NoList
 from checks.sources.repository import Repository
 from mcp_server.probe.failures import explain_failure
@@ -43,7 +44,7 @@ def plan_launches(repository: Repository, *, trust: bool) -> dict[str, Launch | 
         if not trust and (server.state == "pending approval" or not is_vouched_for):
             plans[server.name] = NoList(
                 "not probed, because it is not approved; approve it in Claude Code, or read its "
-                "entry and run 'ctxscope mcp --probe --trust'"
+                + usage("entry and run 'ctxscope mcp --probe --trust'")
             )
         elif server.entry.transport == "ws":
             plans[server.name] = NoList("not probed, because the probe does not speak WebSocket")

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import anyio
 import pytest
+from mcp import MCPError
+from mcp.types import INVALID_PARAMS
 
 from checks.core.options import Option
 from checks.core.report import Model, Report
@@ -38,7 +40,6 @@ async def test_lists_and_numbers_are_accepted_as_text(folder, paths):
     [
         ("t", {"pth": "."}, "no argument 'pth'. Did you mean 'path'? Its arguments are: section,"),
         ("t", {"limit": "many"}, "limit: Input should be a valid integer"),
-        ("tt", {}, "No tool is named 'tt'"),
     ],
 )
 async def test_a_wrong_call_is_refused_by_name(folder, name, arguments, message):
@@ -96,6 +97,18 @@ async def test_the_real_server_outlives_bad_calls_and_bad_names(project, mode):
     assert ".claude/rules/bad\ufffd\ufffd[31m.md" in [item["path"] for item in report["items"]]
     assert str(report["resident_tokens"]) in report["headline"]
     assert len(again.structured_content["largest"]) == 2
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_an_unknown_tool_and_a_bad_cursor_are_protocol_errors(folder, mode):
+    async with folder.stdio_client(mode) as client:
+        with pytest.raises(MCPError, match="Did you mean 'audit_drift'") as unknown:
+            await client.call_tool("audit_drif", {})
+        with pytest.raises(MCPError, match="Invalid cursor") as cursor:
+            await client.list_tools(cursor="page-2")
+        listed = await client.list_tools()
+    assert unknown.value.code == cursor.value.code == INVALID_PARAMS
+    assert listed.tools and listed.next_cursor is None
 
 
 async def test_the_default_path_is_the_sessions_directory(project):

@@ -8,8 +8,10 @@ from checks.clients.claude.servers.configuration import load_configuration
 from checks.clients.claude.servers.deferral import Decision, Mode, decide_mode
 from checks.clients.claude.servers.tools import text_cap
 from checks.clients.claude.settings import load_settings
+from checks.clients.claude.transcripts.snapshot import is_own_session_unwritten
 from checks.core.report import Finding, NotMeasured
 from checks.core.text import excerpt
+from checks.core.usage import usage
 from checks.cost.servers.candidates import CandidateFinder
 from checks.cost.servers.findings import configuration_findings, list_findings
 from checks.cost.servers.lists import Probed, ToolList
@@ -69,7 +71,7 @@ def measure_servers(
         servers.append(server)
         if server.starts:
             findings += list_findings(server, candidate.known, cap)
-            gaps += _server_gaps(candidate)
+            gaps += _server_gaps(repository, candidate)
     is_open = any(server.if_resident_tokens is None and server.starts for server in servers)
     if decision.by_size and decision.mode == "resident" and is_open:
         reason = "definitions that are unknown could take it over the threshold of auto"
@@ -106,14 +108,19 @@ def _configuration_gaps(repository: Repository) -> Iterator[NotMeasured]:
         yield NotMeasured(what=what, reason="they are packed in a bundle, which is not opened")
 
 
-def _server_gaps(candidate: Candidate) -> Iterator[NotMeasured]:
+def _how_to_list(repository: Repository, candidate: Candidate) -> str:
+    if repository.derived(is_own_session_unwritten):
+        return "no tool list, because this session's transcript is not written yet; call again"
+    trust = " --trust" if candidate.row.state == "pending approval" else ""
+    return usage(f"no tool list; run 'ctxscope mcp --probe{trust}' or use --tools NAME=FILE")
+
+
+def _server_gaps(repository: Repository, candidate: Candidate) -> Iterator[NotMeasured]:
     known, name = candidate.known, excerpt(candidate.row.name)
     reasons = list(known.gaps)
     if known.connection is not None:
         reasons.append(_CONNECTION_GAPS[known.connection])
     elif known.tools is None and not reasons:
-        is_pending = candidate.row.state == "pending approval"
-        probe = "--probe --trust'" if is_pending else "--probe' (probe_mcp_servers)"
-        reasons.append(f"no tool list; run 'ctxscope mcp {probe} or give --tools NAME=FILE")
+        reasons.append(_how_to_list(repository, candidate))
     if reasons:
         yield NotMeasured(what=f"MCP server '{name}'", reason="; ".join(reasons))

@@ -7,6 +7,7 @@ from pathlib import Path
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.text import counted
+from checks.core.usage import usage
 from checks.drift.history.proposals import proposal_id, proposal_text, proposed
 from checks.drift.history.runs import Run, as_stored, free_paths, read_runs, run_files, run_record
 from checks.drift.history.state import State
@@ -117,4 +118,5 @@ def _advice(state: State) -> str | None:
     if len(files) <= MAX_RUN_FILES and size <= MAX_HISTORY_BYTES:
         return None
     held = f"{counted(len(files), 'run')} in {size / 1e6:.1f} MB"
-    return f"The history holds {held}. 'ctxscope drift --roll-up' folds the oldest 30 days."
+    remedy = usage("To fold the oldest 30 days, run 'ctxscope drift --roll-up'.")
+    return f"The history holds {held}. {remedy}"

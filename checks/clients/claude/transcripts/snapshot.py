@@ -94,6 +94,18 @@ def latest_snapshot(repository: Repository, *, started_in: Path | None = None) -
     return next(filter(None, map(repository.derived(_reader), newest)), None)
 
 
+def is_own_session_unwritten(repository: Repository) -> bool:
+    """Whether we run in a session that has no transcript yet, as during its first tool call."""
+    own = repository.environment.variables.get("CLAUDE_CODE_SESSION_ID")
+    if not own:
+        return False
+    # In any project's folder: the transcript of a session elsewhere will never tell of this one.
+    projects = repository.environment.config_dir / "projects"
+    return not any(
+        repository.size(projects / at / f"{own}.jsonl") for at in repository.names_in(projects)
+    )
+
+
 def listed_skills(listing: Record) -> dict[str, str]:
     """The lines of a `skill_listing` attachment, by name."""
     names = set(as_texts(listing.get("names")))
