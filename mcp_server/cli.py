@@ -68,8 +68,10 @@ def _tune_own_process() -> None:
 def _serve(environment: Environment) -> None:
     import anyio  # With `mcp`, a second that no other command should pay.
 
+    from mcp_server.log import start_log
     from mcp_server.server import create_server, serve
 
+    start_log("WARNING")
     server = create_server(environment)
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION // 20)  # A server lives long, and must stay small.

@@ -10,8 +10,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from checks.core.errors import Refusal
 from checks.core.report import Model
-from checks.core.text import excerpt
-from mcp_server.record import BLOCK_KEYS
+from checks.core.text import BLOCK_KEYS, excerpt
 
 DEFAULT_PAGE_CHARS = 8_000
 LARGEST_PAGE_CHARS = 40_000

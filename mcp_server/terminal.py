@@ -30,9 +30,9 @@ def run_command(words: list[str], environment: Environment) -> int:
     name, rest = (words[0], words[1:]) if is_named else ("check", words)
     call, asked = Call(environment, bar := ProgressBar()), output_flags(rest)
     if asked.debug:
-        import logging
+        from mcp_server.log import start_log  # Most runs need no `logging`.
 
-        logging.basicConfig(level=logging.DEBUG, format="ctxscope: %(message)s", force=True)
+        start_log("DEBUG")
     try:
         if not is_named:
             _check_not_misspelled(words, environment)
@@ -55,12 +55,14 @@ def _run(command: Command, words: list[str], call: Call, bar: ProgressBar) -> in
     call.path, call.is_published = arguments.path, form in PUBLISHED
     with closing(bar):
         report = command.run(options, call)
-    stream = sys.stdout if destination is None else io.StringIO()
+    saved = io.BytesIO()
+    stream = io.TextIOWrapper(saved, "utf-8", newline="") if destination else sys.stdout
     _print(report, form, stream, command, options, call)
     if not isinstance(report, Report):
         return 0
-    if destination is not None and isinstance(stream, io.StringIO):
-        _save(destination, stream.getvalue())
+    if destination is not None:
+        stream.flush()
+        _save(destination, saved.getvalue())
         print(safe_line(f"{report.headline} Wrote {arguments.output}."), file=sys.stderr)
     if report.reason:
         print(f"ctxscope: {safe_line(report.reason)}", file=sys.stderr)
@@ -125,11 +127,11 @@ def _destination(output: str | None, environment: Environment) -> Path | None:
     return path
 
 
-def _save(path: Path, content: str) -> None:
+def _save(path: Path, content: bytes) -> None:
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(content.encode())  # A pipe or a device is written to, not replaced.
+            path.write_bytes(content)  # A pipe or a device is written to, not replaced.
         else:
-            write_file(path, content.encode(), within=None)
+            write_file(path, content, within=None)
     except OSError as error:
         raise Refusal(f"{path} cannot be written: {error.strerror}.") from error

@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 from checks.core.audit import Audit
 from checks.core.config import Config
 from checks.core.faults import fault_of, synonyms
+from checks.core.redaction import unmarked
 from checks.core.report import Finding, Report
 from checks.core.suppression import Suppression
 from checks.registry import audits_with
@@ -100,7 +101,7 @@ def is_outside(path: str) -> bool:
 def digest_of(*parts: str, occurrence: int) -> str:
     """A fingerprint is that of a rule, a path and a target, and counts their repeats from 1."""
     text = "\n".join((*parts, str(occurrence)))
-    return "sha256:" + sha256(text.encode("utf-8", "backslashreplace")).hexdigest()
+    return "sha256:" + sha256(unmarked(text).encode("utf-8", "backslashreplace")).hexdigest()
 
 
 def _identified(findings: Iterable[Finding]) -> Iterable[Finding]:

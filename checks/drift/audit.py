@@ -8,8 +8,9 @@ from importlib import import_module
 from checks.core.errors import NotApplicable, Refusal, Unreadable, did_you_mean
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
+from checks.core.usage import usage
 from checks.drift.fingerprint import fingerprint
-from checks.drift.fixes import plan_fixes
+from checks.drift.fixes import is_redacted, plan_fixes
 from checks.drift.outcomes import Note
 from checks.drift.project import Project
 from checks.drift.report import (
@@ -57,6 +58,7 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
     )
     by_check = sorted(report.findings, key=lambda hit: (hit.severity, hit.rule))
     findings, patches = plan_fixes(repository, by_check)
+    diff = "".join(patch.diff for patch in patches) or None
     for name in {finding.rule for finding in findings}:
         if results[name].status == "pass":
             results[name] = results[name].model_copy(update={"status": "findings"})
@@ -66,7 +68,8 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
             "findings": findings,
             "totals": Totals.of(findings),
             "checks": results,
-            "diff": "".join(patch.diff for patch in patches) or None,
+            "diff": diff,
+            "diff_redacted": is_redacted(diff) if diff else None,
             "patches": tuple(patches),
             "duration_ms": round((time.monotonic() - started) * 1000),
         }
@@ -81,9 +84,7 @@ def _selected(options: DriftOptions) -> list[str]:
                 f"The checks are: {', '.join(CHECKS)}."
             )
         if name in options.checks and name in UPSTREAM_CHECKS and not options.cross_repo:
-            raise Refusal(
-                f"{name} fetches the upstreams: add --cross-repo, or call audit_upstreams."
-            )
+            raise Refusal(usage(f"{name} fetches the upstreams: use --cross-repo."))
     modes = {UPSTREAM_CHECKS: options.cross_repo, ("strict-oss",): options.strict_oss}
     chosen = set(options.checks)
     if not chosen or "all" in chosen:

@@ -4,6 +4,8 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
+from checks.core.redaction import unmarked
+
 PREFIX = "sha256:"
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:?\d\d)?")
@@ -13,7 +15,7 @@ _LINE_NUMBER = re.compile(r":\d+")
 def fingerprint(check: str, path: str, summary: str, *, root: Path, home: Path) -> str:
     for base, replacement in ((root, ""), (home, "~/")):
         summary = re.sub(rf"(?<![\w/.]){re.escape(base.as_posix())}/", replacement, summary)
-    summary = " ".join(summary.lower().split())
+    summary = " ".join(unmarked(summary).lower().split())
     summary = _LINE_NUMBER.sub(":NUM", _TIMESTAMP.sub("TS", summary))
     identity = f"{check}\n{path}\n{summary}"
     return PREFIX + sha256(identity.encode("utf-8", "backslashreplace")).hexdigest()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from checks.core.errors import Unreadable
+from checks.core.redaction import redact
 from checks.core.report import NotMeasured
 from checks.core.text import counted
 from checks.drift.report import DriftFinding, DriftReport, Edit, Patch
@@ -18,8 +19,11 @@ from checks.sources.writing import write_file
 MAX_EDITED_LINE_CHARS = 20_000
 """A longer line was generated, and nobody could review its diff."""
 
+REDACTED_NOTE = (
+    "# Secrets are hidden in this file's diff, so it is for reading and must not be applied.\n"
+)
+
 _BOM = "\ufeff"
-_CONTEXT_LINES = 1
 
 
 def plan_fixes(
@@ -45,6 +49,10 @@ def plan_fixes(
         if safe:
             patches.append(Patch(path, source.data, source.edited(safe), source.diff(safe)))
     return planned, patches
+
+
+def is_redacted(diff: str | None) -> bool:
+    return f"\n{REDACTED_NOTE}" in f"\n{diff}"
 
 
 def apply_fixes(repository: Repository, report: DriftReport) -> DriftReport:
@@ -124,15 +132,18 @@ class _EditableFile:
             hunks.append(f"@@ -{numbers[0]},{len(numbers)} +{numbers[0] + added},{size} @@\n")
             hunks += rows
             added += size - len(numbers)
-        return "".join(hunks)
+        exact = "".join(hunks)
+        shown = redact(exact)
+        return exact if shown == exact else REDACTED_NOTE + shown
 
     def _ranges(self, changed: Iterable[int]) -> list[range]:
+        """The least context that git takes: without a line after it, a hunk must end the file."""
         ranges: list[range] = []
         for number in sorted(changed):
-            start = max(number - _CONTEXT_LINES, 1)
+            start = number
             if ranges and start <= ranges[-1].stop:
                 start = ranges.pop().start
-            ranges.append(range(start, min(number + _CONTEXT_LINES, len(self._lines)) + 1))
+            ranges.append(range(start, min(number + 1, len(self._lines)) + 1))
         return ranges
 
     def _changed_lines(self, edits: Iterable[Edit]) -> dict[int, str]:

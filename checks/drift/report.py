@@ -181,6 +181,8 @@ class DriftReport(Report):
     checks: dict[str, CheckResult] = Field(default_factory=dict)
     diff: str | None = None
     """Every safe fix, as a unified diff."""
+    diff_redacted: bool | None = None
+    """Whether the diff hides secrets. Then it is for reading, and would not apply."""
     patches: tuple[Patch, ...] = Field(default=(), exclude=True)
     fixed: Sequence[str] | None = None
     """The files that were changed, if fixes were asked for."""

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from checks.core.report import NotMeasured
 from checks.core.rules import Rule
-from checks.core.text import excerpt, safe_line
+from checks.core.text import capped, excerpt
 from checks.references.extract.fences import tangled_samples
 from checks.references.report import Kind, ReferenceFinding
 from checks.references.rules import UNVERIFIED_REFERENCE
@@ -141,7 +141,7 @@ class Reference:
             self.source.path,
             self.line,
             f"`{excerpt(self.target)}` {problem}.",
-            target=safe_line(self.target, _MAX_TARGET_CHARS),
+            target=capped(self.target, _MAX_TARGET_CHARS),
             kind=self.kind,
             **fields,
         )

@@ -92,6 +92,7 @@ class WorkingTree(PathIndex):
         """Where each link leads, and None for what the listing cannot see into."""
         repository = self._repository
         targets: dict[str, str | None] = dict.fromkeys(repository.listing.submodules)
+        targets |= dict.fromkeys(repository.client_state.paths)
         for link in repository.listing.symlinks:
             real = repository.followed(link)
             targets[link] = "" if real == "." else real if real in self else None

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from checks.sources.shell import Command, Word, following_cd, simple_commands
+from checks.core.secrets import looks_generated
+from checks.sources.shell import Command, Word, following_cd, simple_commands, stray_words
 
 OTHER_PROGRAM = "(other)"
 """For a first word that is no plain program name, and so might be private."""
@@ -71,7 +72,7 @@ def read_call(script: str, cwd: str) -> BashCall:
         words = _unwrapped(command.words) if command.words[0].text in _WRAPPERS else command.words
         name = words[0].text.rpartition("/")[2]
         if name not in _SCAFFOLDING and not command.captured:
-            program = program or _program(name, words)
+            program = program or _program(name, words, script)
             prints = _prints(name, words, command)
             only_reads = only_reads and prints and (name in _READERS or is_fed)
             paths += [(text, directory, prints) for text in _operands(name, words, command)]
@@ -102,9 +103,12 @@ def _unwrapped(words: list[Word]) -> list[Word]:
     return words[start:]
 
 
-def _program(name: str, words: list[Word]) -> str:
+def _program(name: str, words: list[Word], script: str) -> str:
+    if name in _FILTERS or name in _SEARCHERS:
+        return name
     if name not in _SUBCOMMANDS:
-        return name if _PROGRAM_NAME.fullmatch(name) else OTHER_PROGRAM
+        is_plain = _PROGRAM_NAME.fullmatch(name) and not (len(name) > 15 and looks_generated(name))
+        return name if is_plain and words[0].text not in stray_words(script) else OTHER_PROGRAM
     rest = iter(words[1:])
     for word in rest:
         if word.text in _OPTIONS_WITH_VALUE:

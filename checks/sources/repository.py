@@ -3,14 +3,16 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from checks.core.concealment import concealed
 from checks.core.config import CONFIG_FILE, Config
 from checks.core.environment import Environment, Progress, no_progress
 from checks.core.errors import Refusal, Unreadable
 from checks.core.policy import AnyReport, Excuse, Policy
+from checks.sources.client_state import ClientState
 from checks.sources.encodings import Misread
 from checks.sources.files import MAX_FILE_BYTES, decode, read_bytes, split_lines
 from checks.sources.git import Git, GitError, find_root
@@ -18,6 +20,8 @@ from checks.sources.listing import Listing, list_with_git, list_without_git
 from checks.sources.markdown import Document
 
 Derived = TypeVar("Derived")
+
+_REMEMBERED_FILES = 16
 
 
 class Repository:
@@ -44,6 +48,7 @@ class Repository:
         """The directory that the caller named, or that of the file."""
         self.git_root = find_root(self.start)
         self.root = self.start if as_root else self.git_root or self.start
+        self.client_state = ClientState(self.root, environment)
         self.misread = Misread()
         self._documents: dict[str, Document] = {}
         self._derived: dict[Callable[..., Any], Any] = {}
@@ -76,9 +81,10 @@ class Repository:
     def contains(self, path: str | Path) -> bool:
         """Whether a path stays inside the repository once its links are followed."""
         try:
-            return Path(os.path.realpath(self.root / path)).is_relative_to(self.root)
+            real = Path(os.path.realpath(self.root / path))
         except (OSError, ValueError):
             return False
+        return real.is_relative_to(self.root) and not self.client_state.holds(real)
 
     def sees(self, path: Path) -> bool:
         """Whether this view shows a path. The methods below ask, so that no reader has to."""
@@ -141,11 +147,12 @@ class Repository:
     def display(self, path: str | Path) -> str:
         """A path as reports spell it: relative to the root, else under `~/`, else absolute."""
         text, inside = os.path.normpath(os.path.join(self.root, path)), os.path.join(self.root, "")
-        if text.startswith(inside) and text != inside:  # Most paths, and far quicker as text.
+        is_clients = self.client_state.holds(text)
+        if text.startswith(inside) and text != inside and not is_clients:  # Far quicker as text.
             return text.removeprefix(inside).replace(os.sep, "/")
         absolute = Path(text)
         for base, prefix in ((self.root, ""), (self.environment.home, "~/")):
-            if absolute.is_relative_to(base):
+            if absolute.is_relative_to(base) and (prefix or not is_clients):
                 return prefix + absolute.relative_to(base).as_posix()
         return absolute.as_posix()
 
@@ -194,7 +201,9 @@ class Repository:
             "findings": [found for found in report.findings if not self.misread.spoils(found)],
             "not_measured": [*report.not_measured, *self.misread.new_gaps()],
         }
-        return self.policy.conclude(report.model_copy(update=update), excuse)
+        report = self.policy.conclude(report.model_copy(update=update), excuse)
+        findings = concealed(report.findings, lru_cache(_REMEMBERED_FILES)(self._lines))
+        return report.model_copy(update={"findings": findings})
 
     @cached_property
     def _opened(self) -> tuple[Git | None, str | None, Listing]:
@@ -203,17 +212,20 @@ class Repository:
         if self.git_root is not None:
             git = Git(self.root, self.environment, self.progress)
             try:
-                return git, None, list_with_git(git)
+                return git, None, self.client_state.left_out_of(list_with_git(git))
             except GitError as error:
                 problem = str(error)
-        return None, problem, list_without_git(self.root)
+        return None, problem, self.client_state.left_out_of(list_without_git(self.root))
 
     def _marked_lines(self, path: str) -> list[str]:
+        return self._lines(path, "ctxscope-ignore")
+
+    def _lines(self, path: str, if_it_holds: str = "") -> list[str]:
         try:
             text = decode(read_bytes(self.root / path)) if self.contains(path) else ""
         except Unreadable:
             return []
-        return split_lines(text) if "ctxscope-ignore" in text else []
+        return split_lines(text) if if_it_holds in text else []
 
 
 def _git_can_check(path: str, is_link: Callable[[str], bool]) -> bool:

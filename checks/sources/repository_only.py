@@ -25,6 +25,7 @@ class RepositoryOnly(Repository):
         """With `as_uncommitted` there is no history, so every file counts as changed."""
         super().__init__(whole.root, self.EMPTY_MACHINE, whole.progress, as_root=True)
         self.config = whole.config
+        self.client_state = whole.client_state
         self.misread = whole.misread
         self._whole = whole
         git = whole.git

@@ -24,6 +24,7 @@ _MAX_DIRECTORY_CHARS = 1024
 _CHUNK_BYTES = 256
 _MAX_PASSES = 20
 """On some broken text the parser starts over at each character, so its reading is rationed."""
+_AFTER_EMPTY_ASSIGNMENT = re.compile(r"""=(?<=\w=)(?:[ \t]|\\\n)++["']?(?=([^\s"';&|()<>]++))""")
 
 
 class Word(NamedTuple):
@@ -82,6 +83,11 @@ def following_cd(commands: Iterable[Command], start: str) -> Iterator[tuple[Comm
         yield command, directory
         if command.words[0].text in ("cd", "pushd", "popd") and not command.piped:
             directories[command.subshells] = _destination(command, directory)
+
+
+def stray_words(script: str) -> set[str]:
+    """The words after `NAME= `. The shell runs one, though its author may have meant a value."""
+    return set(_AFTER_EMPTY_ASSIGNMENT.findall(script[:MAX_SCRIPT_CHARS]))
 
 
 def _destination(command: Command, directory: str | None) -> str | None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from html.entities import html5
 from itertools import groupby
 
+from checks.core.redaction import part_of
 from checks.core.text import excerpt
 from checks.sources.markdown import Block, Document
 from checks.sources.markdown.visible import LEFTOVER_MARKUP, code_spans, masked
@@ -123,7 +124,8 @@ def _finding(path: str, document: Document, offset: int, ban: Ban) -> BanFinding
     line, column = document.position(offset)
     source = document.lines[line - 1]
     start, end = max(column - _EVIDENCE_CHARS, 0), column + len(ban.term) + _EVIDENCE_CHARS
-    evidence = "…" * (start > 0) + source[start:end].strip() + "…" * (end < len(source.rstrip()))
+    shown = part_of(source, start, end).strip()
+    evidence = "…" * (start > 0) + shown + "…" * (end < len(source.rstrip()))
     return BanFinding.of(
         _RULES[ban.kind],
         path,

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from checks.core.errors import Unreadable
-from checks.core.text import safe_block
+from checks.core.text import safe_data, safe_line
 from checks.drift.fingerprint import PREFIX
+from checks.drift.fixes import is_redacted
 from checks.drift.history.state import FORMAT_VERSION
 from checks.drift.report import DriftFinding, DriftReport, Recurring, Totals, timestamp
 from checks.sources.files import decode, read_bytes
@@ -67,8 +68,8 @@ def read_stored(path: Path) -> dict[str, Any]:
 
 
 def as_stored(data: dict[str, Any]) -> bytes:
-    text = json.dumps({"format_version": FORMAT_VERSION} | data, indent=2, ensure_ascii=False)
-    return f"{text}\n".encode("utf-8", "replace")
+    record = safe_data({"format_version": FORMAT_VERSION} | data)
+    return f"{json.dumps(record, indent=2, ensure_ascii=False)}\n".encode()
 
 
 def run_record(
@@ -98,8 +99,11 @@ def run_record(
 
 
 def _finding_record(finding: DriftFinding, number: int) -> dict[str, Any]:
-    slug = "-".join(re.findall(r"[a-z0-9]+", (finding.target or finding.path).lower()))[:40]
-    diff = safe_block(finding.diff or "")
+    # Redacted first, because no pattern would know a secret once it is part of a slug.
+    subject = safe_line(finding.target or finding.path)
+    slug = "-".join(re.findall(r"[a-z0-9]+", subject.lower()))[:40]
+    fix = {"type": "edit", "target": finding.path, "diff": finding.diff}
+    mark = {"redacted": True} if is_redacted(finding.diff) else {}
     return {
         "id": f"{finding.rule}/{slug.rstrip('-') or 'finding'}/{number}",
         "severity": finding.severity,
@@ -108,7 +112,7 @@ def _finding_record(finding: DriftFinding, number: int) -> dict[str, Any]:
         "target_line": finding.line,
         "summary": finding.message,
         "details": " ".join(filter(None, (finding.evidence, finding.fix))),
-        "suggested_fix": {"type": "edit", "target": finding.path, "diff": diff} if diff else None,
+        "suggested_fix": fix | mark if finding.diff else None,
         "auto_fixable": finding.auto_fixable,
     }
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from checks.core.redaction import private
 from checks.references.extract.words import has_extension
 from checks.references.index import joined
 from checks.references.model import Checked, Reference, Referrer, parent
@@ -12,7 +13,7 @@ from checks.references.proof import Removals
 from checks.references.rules import MISSING_SCRIPT
 from checks.references.working_tree import WorkingTree
 from checks.sources.json import line_of, parse_json
-from checks.sources.shell import Command, Word, following_cd, simple_commands
+from checks.sources.shell import Command, Word, following_cd, simple_commands, stray_words
 
 _LAUNCHERS = re.compile(
     r"(?:ba|z|da)?sh|node|python[\d.]*|ruby|perl|php|pwsh|deno|bunx?|tsx|ts-node|npx|uv|run|exec"
@@ -21,6 +22,7 @@ _LAUNCHERS = re.compile(
 _PLAIN_FLAGS = frozenset({"-u", "-y", "-x", "--script", "--quiet", "-q", "-File", "--no-project"})
 _VARIABLE = re.compile(r"\$(?:\{(CLAUDE_\w+)(?::-[^}]*)?\}|(CLAUDE_\w+))")
 _GUARD = re.compile(r"(?:\[|\btest) +(?:! +)?-[efxrs] |\bcommand -v ")
+_TAKEN_WHOLE = 'Beside "args", the whole string is the name of one file, spaces and all.'
 _ROOT = "/\0root"
 """Stands for the repository while paths are joined, since no real path can hold a NUL."""
 
@@ -30,6 +32,8 @@ class Script(Reference):
     """A file that a configured command runs. `path` leads to it from the root."""
 
     path: str
+    has_arguments: bool = False
+    """Whether more words follow the script's name where no shell would split them off."""
 
 
 def script_references(source: Referrer, text: str, plugin: str | None) -> Iterator[Script]:
@@ -43,14 +47,16 @@ def script_references(source: Referrer, text: str, plugin: str | None) -> Iterat
     start = places.get("CLAUDE_PROJECT_DIR", "/elsewhere")
     for entry in _entries(parse_json(text) if text.strip() else {}):
         for command, directory in _commands(entry, places, start):
-            if (written := _script_word(command.words)) is None:
+            written = _script_word(command.words)
+            if written is None or written in stray_words(entry["command"]):
                 continue
             expanded = _expanded(written, places)
             whole = expanded if expanded.startswith(("/", "~", "$")) else f"{directory}/{expanded}"
             is_known = whole.startswith(_ROOT) and not re.search(r"[$*`]", whole)
             if is_known and (path := joined("", whole.removeprefix(_ROOT).lstrip("/"))):
                 line = line_of(text, written) or line_of(text, entry["command"]) or 1
-                yield Script(source, line, written, "command", "value", path)
+                has_arguments = isinstance(entry.get("args"), list) and len(written.split()) > 1
+                yield Script(source, line, written, "command", "value", path, has_arguments)
 
 
 def check_scripts(
@@ -63,13 +69,22 @@ def check_scripts(
     for script in missing:
         if script.path not in ignored:
             removal = removals.removal(script.path)
-            finding = script.finding(
+            shown, evidence = script, str(removal or f"There is no {script.path}.")
+            if script.has_arguments and not removal:
+                shown, evidence = _without_arguments(script), _TAKEN_WHOLE
+            finding = shown.finding(
                 MISSING_SCRIPT,
                 "is run, but does not exist",
-                evidence=str(removal or f"There is no {script.path}."),
+                evidence=evidence,
                 moved_to=removal.moved_to if removal else None,
             )
             checked.findings.append(finding)
+
+
+def _without_arguments(script: Script) -> Script:
+    """An argument may be a secret that no pattern knows."""
+    rest = script.target.split(maxsplit=1)[1]
+    return replace(script, target=script.target.removesuffix(rest) + private(rest))
 
 
 def _entries(data: Any) -> Iterator[dict[str, Any]]:
