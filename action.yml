@@ -6,7 +6,7 @@ branding:
 
 inputs:
   path:
-    description: Where the repository is checked out. All of it is audited.
+    description: Where the repository is checked out, from the workspace. All of it is audited.
     default: .
   base:
     description: >-

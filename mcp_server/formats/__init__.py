@@ -26,6 +26,7 @@ def formatted(report: Report, name: str, repository: "Repository") -> str:
     from checks.overview.publishing import without_machine_paths, without_personal_files
     from checks.overview.report import OverviewReport
     from checks.overview.summary import as_overview
+    from mcp_server.formats.workspace import with_workflow_paths
 
     if isinstance(report, OverviewReport):
         overview = report
@@ -34,4 +35,6 @@ def formatted(report: Report, name: str, repository: "Repository") -> str:
         overview = without_machine_paths(overview, repository)
     else:
         overview = as_overview(report)
+    if name in ("github", "sarif"):
+        overview = with_workflow_paths(overview, repository)
     return str(import_module(f"{__name__}.{name}").render(overview))

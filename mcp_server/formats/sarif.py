@@ -6,9 +6,10 @@ import re
 from typing import Any
 from urllib.parse import quote
 
+from checks.core.redaction import redact
 from checks.core.report import Location
 from checks.core.rules import Rule, Severity
-from checks.core.text import safe_line
+from checks.core.text import counted, safe_line
 from checks.overview.report import OverviewFinding, OverviewReport
 from checks.registry import rules_by_id
 from mcp_server import __version__
@@ -17,13 +18,17 @@ from mcp_server.formats.wording import in_full
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
+MAX_RESULTS = 25_000
+"""GitHub rejects the whole file if a run has more."""
 _MAX_RELATED = 100
 
 Object = dict[str, Any]
 
 
 def render(report: OverviewReport) -> str:
-    used = sorted({finding.rule for finding in report.findings})
+    ranked = sorted(report.findings, key=lambda found: (not found.gates, not found.new))
+    kept, left_out = ranked[:MAX_RESULTS], len(ranked[MAX_RESULTS:])
+    used = sorted({finding.rule for finding in kept})
     driver = {
         "name": "ctxscope",
         "version": __version__,
@@ -32,12 +37,13 @@ def render(report: OverviewReport) -> str:
     }
     run = {
         "tool": {"driver": driver},
-        "invocations": [_invocation(report)],
-        "results": [_result(finding, used.index(finding.rule)) for finding in report.findings],
+        "invocations": [_invocation(report, left_out)],
+        "results": [_result(finding, used.index(finding.rule)) for finding in kept],
         "properties": {
             "residentTokens": report.resident_tokens,
             "hiddenByBaseline": report.baseline.hidden if report.baseline else 0,
             "suppressed": report.suppressed,
+            "resultsLeftOut": left_out,
         },
     }
     log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
@@ -58,7 +64,7 @@ def _descriptor(rule: Rule) -> Object:
 
 def _location(place: Location | OverviewFinding) -> Object:
     # From the name's bytes, so that even an undecodable one leads back to its file.
-    artifact = {"uri": quote(os.fsencode(place.path)), "uriBaseId": "%SRCROOT%"}
+    artifact = {"uri": quote(os.fsencode(redact(place.path))), "uriBaseId": "%SRCROOT%"}
     # Code scanning wants a line even for a finding about a whole file.
     region = {"startLine": place.line or 1}
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
@@ -81,12 +87,15 @@ def _result(finding: OverviewFinding, rule_index: int) -> Object:
     return result
 
 
-def _invocation(report: OverviewReport) -> Object:
+def _invocation(report: OverviewReport, left_out: int) -> Object:
+    notes = [f"Not measured: {gap.what}: {gap.reason}" for gap in report.not_measured]
+    if left_out:
+        cut = f"Cut to {MAX_RESULTS:,} results, the most that GitHub takes, gating and new first"
+        notes.insert(0, f"{cut}: {counted(left_out, 'finding')} left out.")
     return {
         "executionSuccessful": not report.failed_audits,
         "toolExecutionNotifications": [
-            {"level": "warning", "message": _message(f"Not measured: {gap.what}: {gap.reason}")}
-            for gap in report.not_measured
+            {"level": "warning", "message": _message(note)} for note in notes
         ],
     }
 

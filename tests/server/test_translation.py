@@ -85,7 +85,7 @@ def test_every_sentence_of_an_audit_that_names_a_flag_goes_through_usage():
     for path in (CHECKOUT / "checks").rglob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_bytes())))
         calls = [node for node in nodes if isinstance(node, ast.Call)]
-        worded = [c for c in calls if ast.unparse(c.func) in ("usage", "Rule", "Option")]
+        worded = [c for c in calls if ast.unparse(c.func) in ("usage", "Rule", "Option", "Flag")]
         names = {ast.unparse(argument) for call in worded for argument in call.args}
         worded += [n for n in nodes if isinstance(n, ast.Assign) and _assigned(n) in names]
         docstrings = [n.value for n in nodes if isinstance(n, ast.Expr)]
