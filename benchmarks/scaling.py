@@ -33,6 +33,14 @@ HOSTILE_MARKDOWN = {
 }
 
 
+def cost_of_mentions(root: Path, lines: int) -> Usage:
+    """Each `@name` is tried as an import, and its line is then looked up."""
+    root.mkdir()
+    text = "".join(f"- Ask @person{n} about part {n} of the code.\n" for n in range(lines))
+    (root / "CLAUDE.md").write_text(text, encoding="utf-8")
+    return measure([*CTXSCOPE, "cost"], root, runs=2)
+
+
 def overview_of(root: Path, documents: int, sections: int) -> Usage:
     files = {"CLAUDE.md": "# Project\n", "package.json": '{"scripts": {"test": "true"}}\n'}
     for index in range(documents):
@@ -64,6 +72,12 @@ def figures(repositories: Path | None = None) -> Iterator[Figure]:
         yield Figure(f"{name}: CPU", large.cpu_seconds / usual.cpu_seconds, 10, detail=times)
         peaks = f"{large.peak_mb:.0f} MB against {usual.peak_mb:.0f} MB"
         yield Figure(f"{name}: memory", large.peak_mb / usual.peak_mb, 10, detail=peaks)
+    with tempfile.TemporaryDirectory() as scratch:
+        few, many = (
+            cost_of_mentions(Path(scratch, str(n)), n).cpu_seconds for n in (2_000, 20_000)
+        )
+    times = f"{many:.1f} s against {few:.1f} s"
+    yield Figure("cost, ten times the mentions: CPU", many / few, 10, detail=times)
     for shape, text_of in HOSTILE_MARKDOWN.items():
         ratio = seconds_to_read(text_of(10_000)) / seconds_to_read(text_of(1_000))
         yield Figure(f"Markdown, ten times the {shape}", ratio, 20)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from checks.clients.claude.frontmatter import Frontmatter, read_frontmatter
@@ -31,7 +32,11 @@ class FileContent:
     def line(self, number: int) -> str:
         """A line of the body, by its number in the file."""
         index = number - self.frontmatter.body_line
-        return "".join(self.frontmatter.body.split("\n", index + 1)[index : index + 1])
+        return "".join(self._lines[index : index + 1])
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.frontmatter.body.split("\n")
 
 
 NO_CONTENT = FileContent(Frontmatter(""))
