@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from checks.core.environment import Environment
 from mcp_server import __version__
+from mcp_server.endings import Ended, clean_up_on_signals, is_write_failure
 from mcp_server.environment import process_environment
 
 _SERVE = "the stdio MCP server"
@@ -27,15 +28,22 @@ def main(argv: Sequence[str] | None = None, environment: Environment | None = No
             stream.reconfigure(encoding="utf-8", errors="replace")
     if argv is None:
         _tune_own_process()
+        # A server cannot unwind: its audits run in threads, and one more waits for input.
+        clean_up_on_signals(unwind=words[:1] != ["serve"])
     try:
-        status = _dispatch(words, environment)
-        sys.stdout.flush()
-        return status
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Keep the interpreter's last flush quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        try:
+            return _dispatch(words, environment)
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt as interruption:
+        return interruption.status if isinstance(interruption, Ended) else _INTERRUPTED
+    except OSError as error:
+        if not is_write_failure(error):
+            raise
+        if not isinstance(error, BrokenPipeError):  # A reader that leaves, as `head` does, is fine.
+            print(f"ctxscope: the output cannot be written: {error.strerror}.", file=sys.stderr)
+        if argv is None:  # Keeps the interpreter's last flush quiet.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
 
 

@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from checks.core.audit import Audit
 from checks.core.environment import Environment, Progress
 from checks.core.options import Option
+from checks.core.report import Report
 
 if TYPE_CHECKING:
     from checks.sources.repository import Repository
@@ -80,6 +81,11 @@ class Command:
             "run": lambda options, call: audit.run(call.open(), options),
         }
         return cls(name=audit.name, summary=audit.summary, path=audit.path, **usual | own)
+
+    def result(self, options: BaseModel, call: Call) -> BaseModel:
+        """What `run` gives, with a headline that says what went unchecked."""
+        result = self.run(options, call)
+        return result.with_full_headline() if isinstance(result, Report) else result
 
     def settable(self) -> Iterator[tuple[str, FieldInfo, Option]]:
         """The fields of `options` that users can set, each with its name and its `Option`."""

@@ -17,6 +17,7 @@ from checks.core.text import safe_line
 from checks.sources.writing import write_file
 from mcp_server.audits import command_named, command_names
 from mcp_server.command import Call, Command
+from mcp_server.endings import is_write_failure
 from mcp_server.flags import build_parser, options_of, output_flags
 from mcp_server.formats import FORMATS, PUBLISHED, formatted
 from mcp_server.progress import ProgressBar
@@ -40,9 +41,9 @@ def run_command(words: list[str], environment: Environment) -> int:
     except (Refusal, Unreadable) as error:
         log_traceback(f"{name} was refused")
         return _refuse(name, str(error), asked, call)
-    except BrokenPipeError:
-        raise
     except Exception as error:
+        if is_write_failure(error):
+            raise
         log_traceback(f"{name} failed")
         reason = f"{name} hit a bug ({type(error).__name__}). --debug shows where."
         return _refuse(name, reason, asked, call)
@@ -54,7 +55,7 @@ def _run(command: Command, words: list[str], call: Call, bar: ProgressBar) -> in
     options = options_of(command, arguments)
     call.path, call.is_published = arguments.path, form in PUBLISHED
     with closing(bar):
-        report = command.run(options, call)
+        report = command.result(options, call)
     saved = io.BytesIO()
     stream = io.TextIOWrapper(saved, "utf-8", newline="") if destination else sys.stdout
     _print(report, form, stream, command, options, call)

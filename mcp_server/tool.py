@@ -58,7 +58,7 @@ class Tool:
         arguments = self._validated(given)
         own = {key: value for key, value in arguments if key not in CommonArguments.model_fields}
         call.path = arguments.path
-        report = self.command.run(self.command.options(**own, **self.fixed), call)
+        report = self.command.result(self.command.options(**own, **self.fixed), call)
         return page(as_record(self.shape(report)), arguments, self.layout)
 
     def _validated(self, given: Mapping[str, Any]) -> CommonArguments:

@@ -12,7 +12,7 @@ from checks.core.faults import fault_of, synonyms
 from checks.core.redaction import unmarked
 from checks.core.report import Finding, Report
 from checks.core.suppression import Suppression
-from checks.registry import audits_with
+from checks.registry import audit_named, audits_with
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
 AnyReport = TypeVar("AnyReport", bound=Report)
@@ -42,7 +42,10 @@ class Policy:
             "suppressed": report.suppressed + len(hidden),
             "not_measured": list(dict.fromkeys(report.not_measured)),
         }
-        return report.model_copy(update=update)
+        report = report.model_copy(update=update)
+        if report.blocker and self.may_gate(audit_named(report.audit)):
+            return report.without_verdict(report.blocker)
+        return report
 
     def judged(self, finding: AnyFinding, audit: str, excuse: Excuse | None = None) -> AnyFinding:
         """The finding with its verdict. Only what the repository's own files prove can gate."""

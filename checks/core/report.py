@@ -100,6 +100,15 @@ def noting_gap(gaps: list[NotMeasured], what: str) -> Iterator[None]:
         gaps.append(NotMeasured(what=what, reason=str(error)))
 
 
+class Unchecked(NotMeasured):
+    """A gap in the evidence itself, which the headline owns up to. `reason` has the remedy."""
+
+    summary: str = Field(exclude=True)
+    """The sentence for the headline."""
+    blocks: bool = Field(default=True, exclude=True)
+    """Whether a gate that needed this evidence is refused."""
+
+
 class Report(Model):
     """Audits subclass this, and pass it through `Repository.conclude` before returning it."""
 
@@ -117,6 +126,27 @@ class Report(Model):
     def audit_of(self, finding: Any) -> str:
         """The audit that made one of the findings."""
         return self.audit
+
+    @property
+    def unchecked(self) -> list[Unchecked]:
+        return [gap for gap in self.not_measured if isinstance(gap, Unchecked)]
+
+    @property
+    def blocker(self) -> str | None:
+        """Why a gate cannot pass on this report, if it lacks evidence."""
+        gap = next((gap for gap in self.unchecked if gap.blocks), None)
+        return f"There is no verdict. {gap.summary} {gap.reason}" if gap else None
+
+    def with_full_headline(self) -> Self:
+        """This report with a headline that also says what went unchecked."""
+        summaries = dict.fromkeys(gap.summary for gap in self.unchecked)
+        return self.model_copy(update={"headline": " ".join([self.headline, *summaries])})
+
+    def without_verdict(self, reason: str) -> Self:
+        """This report as refused, unless a finding gates or it already is."""
+        if self.exit_code:
+            return self
+        return self.model_copy(update={"outcome": "refused", "reason": reason})
 
     @property
     def exit_code(self) -> int:

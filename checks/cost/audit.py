@@ -8,6 +8,7 @@ from checks.clients.claude.models import session_profile
 from checks.core.report import Finding, NotMeasured
 from checks.core.text import counted
 from checks.cost.evidence import weigh_evidence
+from checks.cost.incomplete_checkout import absent_context, text_link_findings
 from checks.cost.largest import find_largest
 from checks.cost.levers import rank_levers
 from checks.cost.load_map import measure_load_map
@@ -30,22 +31,32 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
     profile = session_profile(repository, options.model)
     counter = token_counter(options.tokenizer, profile.vocabulary)
     saved = read_saved_lists(options.tools, repository.environment)
-    load_map = measure_load_map(repository, counter, profile)
-    evidence = weigh_evidence(repository, load_map.items, counter)
+    # The figures are this checkout's. Advice is for a full one, since others share the files.
+    load_map = meant = measure_load_map(repository, counter, profile)
+    if (on_disk := repository.as_on_disk()) is not repository:
+        load_map = measure_load_map(on_disk, counter, profile)
+    evidence = weigh_evidence(on_disk, load_map.items, counter)
     servers = measure_servers(repository, counter, profile, saved)
+    if on_disk is not repository:
+        as_here = measure_servers(on_disk, counter, profile, saved)
+        servers = replace(as_here, findings=servers.findings)
     if not options.server_findings:
         servers = replace(servers, findings=[], not_measured=[])
     history = session_history(repository, profile.vocabulary)
 
     overruled = {finding.path for finding in evidence.findings}
-    upheld = [finding for finding in load_map.findings if finding.path not in overruled]
+    upheld = [finding for finding in meant.findings if finding.path not in overruled]
     upheld = _with_personal_marked(repository, upheld, counter, options.model)
+    gaps = [*load_map.not_measured, *servers.not_measured, *history.not_measured]
+    if on_disk is not repository:
+        upheld += text_link_findings(repository, meant.items)
+        gaps += absent_context(repository, meant.items)
     by_kind = Counter({"mcp": servers.resident_tokens})
     for item in evidence.items:
         by_kind[item.kind] += item.tokens if item.loads == "start" else 0
     report = CostReport(
         findings=[*evidence.findings, *upheld, *servers.findings],
-        not_measured=[*load_map.not_measured, *servers.not_measured, *history.not_measured],
+        not_measured=gaps,
         resident_tokens=by_kind.total(),
         lower_bound=bool(servers.unknown),
         resident_by_kind=dict((+by_kind).most_common()),
@@ -61,7 +72,7 @@ def audit_cost(repository: Repository, options: CostOptions) -> CostReport:
         servers=servers.servers,
     )
     if options.files:
-        report = _with_files(report, repository, counter)
+        report = _with_files(report, on_disk, counter)
     # After suppression, so that neither speaks of a finding that the repository has hidden.
     report = repository.conclude(report)
     levers = rank_levers(repository, report, observe(repository, history, counter, profile))
@@ -87,7 +98,7 @@ def _with_files(report: CostReport, repository: Repository, counter: TokenCounte
     reach, unwalked = measure_reach(repository, counter)
     largest, unread = find_largest(repository, counter)
     gaps = [*report.not_measured, *unwalked, *unread]
-    if repository.git_problem:
+    if repository.git_root is None:
         reason = f"{repository.git_problem}, so the largest files are chosen from all files"
         gaps.append(NotMeasured(what="which files are tracked", reason=reason))
     return report.updated(reach=reach, largest=largest, not_measured=gaps)

@@ -1,6 +1,5 @@
 """The changes that could save most, one for each source of cost."""
 
-import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -117,7 +116,7 @@ def _way_to_lighten(repository: Repository, file: Item) -> str:
     if file.kind == "import" and not file.path.lower().endswith(MARKDOWN_SUFFIXES):
         return f"Name {file.path} without the @, so that it is read only when needed."
     path = file.path
-    if os.path.islink(repository.root / path) and repository.contains(path):
+    if repository.files.is_link(repository.root / path) and repository.contains(path):
         path = repository.followed(path)
         # Any other document is written for people too, and they need all of it.
         if file.kind == "instructions" and not _FOR_AGENTS.search(path):

@@ -83,6 +83,7 @@ def _unignored_by_git(repository: Repository, census: _Census) -> Counter[str] |
     with suppress(GitError):
         # A search knows nothing of the index: a tracked file that a rule covers is hidden too.
         left_out = {*git.records("ls-files", "-zci", "--exclude-standard"), *listing.symlinks}
+        left_out = (left_out - listing.text_links) | listing.absent.keys()
         listed = Counter({f"{at}/".lstrip("/"): n for at, n in listing.file_counts.items()})
         return listed - Counter(_prefix(path) for path in left_out if path in listing)
     return None

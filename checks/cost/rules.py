@@ -13,6 +13,19 @@ MISPLACED_FILE = Rule(
     bad="# .claude/rules/style.mdc\nIndent with tabs.",
     good="# .claude/rules/style.md\nIndent with tabs.",
 )
+LINK_CHECKED_OUT_AS_TEXT = Rule(
+    id="link-checked-out-as-text",
+    severity="P2",
+    personal=True,
+    summary="Git checked a link to instructions, rules or skills out as a text file.",
+    why="""With `core.symlinks=false`, as is usual on Windows, a link becomes a file that holds its
+        target's path, and Claude Code loads that path in place of the target. Git would commit an
+        edit to the file as a broken link. Budgets and the other findings follow the link.""",
+    fix="""Allow symbolic links, set `core.symlinks` to true and check the link out again. For a
+        `CLAUDE.md`, committing an import in place of the link works on every machine.""",
+    bad="# CLAUDE.md -> AGENTS.md",
+    good="# CLAUDE.md\n@AGENTS.md",
+)
 MISSING_IMPORT = Rule(
     id="missing-import",
     severity="P1",

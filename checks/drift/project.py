@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,7 +12,7 @@ from checks.core.globs import Globs
 from checks.core.report import NotMeasured
 from checks.drift.report import DriftOptions
 from checks.drift.rulebook import BRIDGE_CONFIG, Rulebook, is_bridge_layout, state_dir_in_tree
-from checks.sources.files import decode, read_head
+from checks.sources.files import decode
 from checks.sources.markdown import MARKDOWN_SUFFIXES, Document
 from checks.sources.repository import Repository
 from checks.sources.roles import role_of
@@ -96,7 +95,7 @@ class Project:
 
     def exists(self, path: str) -> bool:
         """Whether something is on disk, tracked or not."""
-        return os.path.exists(self.repository.root / path)
+        return self.repository.files.exists(self.repository.root / path)
 
     def names_in(self, directory: str) -> list[str]:
         """The entries of a directory on disk, sorted. Empty if it is absent."""
@@ -156,14 +155,15 @@ class Project:
         if not self._is_inside[directory]:
             raise Unreadable("it leads outside the repository")
         absolute = os.path.join(self.repository.root, path)
+        if self.repository.files.is_link(absolute):
+            return ""
         try:
-            status = os.lstat(absolute)
+            is_large = self.repository.files.size(absolute) > MAX_TEXT_BYTES
         except OSError as error:
             raise Unreadable((error.strerror or "cannot be opened").lower()) from error
-        if stat.S_ISLNK(status.st_mode):
-            return ""
-        is_large = status.st_size > MAX_TEXT_BYTES
-        data = read_head(absolute, _BINARY_PROBE_BYTES if is_large else MAX_TEXT_BYTES)
+        data = self.repository.files.head(
+            absolute, _BINARY_PROBE_BYTES if is_large else MAX_TEXT_BYTES
+        )
         try:
             # A large file's head may end inside a character.
             text = decode(data) if is_large else self.repository.misread.decode(path, data)

@@ -1,6 +1,5 @@
 """The project's own rules: a key of our configuration, else open-bridge's file for it."""
 
-import os
 import posixpath
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -24,7 +23,7 @@ _Entry = TypeVar("_Entry", bound=Model)
 
 
 def is_bridge_layout(repository: Repository) -> bool:
-    return any(os.path.exists(repository.root / name) for name in _BRIDGE_MARKERS)
+    return any(repository.files.exists(repository.root / name) for name in _BRIDGE_MARKERS)
 
 
 def state_dir_in_tree(repository: Repository) -> str | None:
@@ -104,7 +103,7 @@ class _RuleFile:
     def __init__(self, repository: Repository, path: str) -> None:
         self._path = path
         self._data: Any = None
-        self.exists = os.path.lexists(repository.root / path)
+        self.exists = repository.files.has_entry(repository.root / path)
         if self.exists:
             from checks.sources.yaml import parse_yaml  # Most repositories have no such file.
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from checks.drift.licences import is_licence_file
 from checks.drift.project import MAX_TEXT_BYTES, ROOT_DOCS, Project
 from checks.sources.files import decode
 from checks.sources.git import Git
+from checks.sources.leftovers import scratch_directory
 
 FETCH_SECONDS = 60.0
 MAX_UPSTREAMS = 10
@@ -117,7 +117,7 @@ def _fetch(project: Project, name: str, upstream: Upstream, local: Path | None) 
     url = local.as_uri() if local else remote_url(upstream.repo)
     repository = project.repository
     inherited = repository.environment.variables
-    with tempfile.TemporaryDirectory(prefix="ctxscope-", ignore_cleanup_errors=True) as directory:
+    with scratch_directory() as directory:
         git = Git(Path(directory), repository.environment, repository.progress)
         bare = {"GIT_DIR": directory}
         git.run("init", "--quiet", "--bare", "--template=", variables=bare)

@@ -7,7 +7,8 @@ from checks.core.errors import NotApplicable
 def _in_overview(plan: Plan) -> Part:
     repository = plan.repository
     # A first look, since importing the audit is most of its cost.
-    if any((repository.root / repository.config.folders.base).glob("*/index.md")):
+    base = repository.root / repository.config.folders.base
+    if repository.listing.absent or repository.listing.text_links or any(base.glob("*/index.md")):
         from checks.folders.audit import is_adopted
 
         if is_adopted(repository):

@@ -1,6 +1,5 @@
 """Measures the architecture record against its own ceiling, and sorts its decisions by claim."""
 
-import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -51,7 +50,7 @@ class UnreadableRecord(Refusal):
 def measure_record(repository: Repository, base: str) -> Architecture | None:
     """Measures ARCHITECTURE.md, or returns None without one. Raises `UnreadableRecord`."""
     path = f"{base}/ARCHITECTURE.md"
-    if not os.path.exists(repository.root / path):
+    if not repository.files.exists(repository.root / path):
         return None
     try:
         document = quotable_document(repository, path)

@@ -38,7 +38,7 @@ _STRUCTURAL = {rules.MISSING_SECTION.id, rules.UNLISTED_ENTRY.id, rules.DEAD_IND
 def is_adopted(repository: Repository) -> bool:
     """Whether one of the default folders has an index."""
     base = repository.root / repository.config.folders.base
-    return any(has_index(base / name) for name in DEFAULT_NAMES)
+    return any(has_index(repository, base / name) for name in DEFAULT_NAMES)
 
 
 def audit_folders(

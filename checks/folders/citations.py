@@ -18,7 +18,7 @@ from checks.folders.markers import excuse_on
 from checks.folders.reading import exists
 from checks.folders.report import Citation, Citations
 from checks.folders.scope import Folder
-from checks.sources.files import decoded, read_bytes, read_head, split_lines, with_lf
+from checks.sources.files import decoded, split_lines, with_lf
 from checks.sources.repository import Repository
 
 _MAX_SCANNED_BYTES = 64 * 1024 * 1024
@@ -75,12 +75,12 @@ def citation_findings(citations: Citations, folders: Sequence[Folder]) -> Iterat
 def text_holding(repository: Repository, file: str, wanted: str) -> str:
     """A listed file's text if it may hold `wanted`, else nothing. Raises `Unreadable`."""
     located = os.path.join(repository.root, file)
-    if file in repository.listing.symlinks and not os.path.isfile(located):
+    if file in repository.listing.symlinks and not repository.files.is_file(located):
         return ""
     try:
-        data = read_bytes(located, _MAX_SCANNED_BYTES)
+        data = repository.files.read(located, _MAX_SCANNED_BYTES)
     except Unreadable:
-        if b"\0" in read_head(located, 8192):
+        if b"\0" in repository.files.head(located, 8192):
             return ""  # A film or an archive, which nobody expects to be searched.
         raise
     if wanted.encode() not in data.replace(b"\0", b""):  # UTF-16 has a NUL beside each letter.

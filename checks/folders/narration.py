@@ -56,7 +56,7 @@ def _rule_files(repository: Repository, base: str) -> Iterator[str]:
     for top in dict.fromkeys((f"{base}/rules", "governance/rules", f"{DEFAULT_BASE}/rules")):
         yield from sorted(
             repository.display(os.path.join(directory, name))
-            for directory, _, names in os.walk(repository.root / top)
+            for directory, _, names in repository.files.walk(repository.root / top)
             for name in names
             if name.endswith(".md")
         )

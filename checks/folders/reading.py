@@ -1,6 +1,5 @@
 """How this audit reads its files. The format is defined on source lines outside fences."""
 
-import os
 import posixpath
 import re
 
@@ -29,12 +28,12 @@ def exists(repository: Repository, path: str) -> bool:
     """Whether a root-relative path names something, in this case on every file system."""
     path = posixpath.normpath(path)
     located = repository.root / path
-    if path.startswith(("../", "/")) or not os.path.exists(located):
+    if path.startswith(("../", "/")) or not repository.files.exists(located):
         return False
     # macOS may list an accented name in another normal form than the one that opens it.
     if path in repository.listing or not located.name.isascii() or path in (".", ".."):
         return True
     try:
-        return located.name in os.listdir(located.parent)
+        return located.name in repository.files.names_in(located.parent)
     except OSError:
         return True

@@ -1,6 +1,5 @@
 """Decides which folders are audited, and which files are their entries."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -54,8 +53,8 @@ class Scope:
     gaps: list[NotMeasured] = field(default_factory=list)
 
 
-def has_index(directory: Path) -> bool:
-    return os.path.isfile(directory / INDEX)
+def has_index(repository: Repository, directory: Path) -> bool:
+    return repository.files.is_file(directory / INDEX)
 
 
 def resolve_scope(repository: Repository, base: str, asked: Sequence[str] | None) -> Scope:
@@ -66,10 +65,10 @@ def resolve_scope(repository: Repository, base: str, asked: Sequence[str] | None
     for name in names:
         for place in bases:
             path = name if place == ROOT_BASE else f"{place}/{name}"
-            if has_index(repository.root / path):
+            if has_index(repository, repository.root / path):
                 _add_tree(scope, repository, Folder(name, place, path, (), is_split=False))
                 break
-            if _holds_markdown(repository.root / path):
+            if _holds_markdown(repository, repository.root / path):
                 scope.unindexed.append(path)
         else:
             if asked is not None:
@@ -100,10 +99,12 @@ def _add_tree(scope: Scope, repository: Repository, top: Folder) -> None:
         scope.gaps.append(NotMeasured(what=repository.display(error.filename), reason=reason))
 
     markdown: dict[str, list[str]] = {}
-    for directory, children, files in os.walk(repository.root / top.path, onerror=unlistable):
+    for directory, children, files in repository.files.walk(repository.root / top.path, unlistable):
         repository.progress("Finding folders", len(markdown), None)
         children[:] = [child for child in children if child not in _PRUNED]
-        markdown[repository.display(directory)] = _markdown_among(Path(directory), files)
+        markdown[repository.display(directory)] = _markdown_among(
+            repository, Path(directory), files
+        )
     ignored = repository.ignored(f"{path}/{name}" for path in markdown for name in markdown[path])
     for path, names in sorted(markdown.items()):
         kept = [name for name in names if f"{path}/{name}" not in ignored]
@@ -114,13 +115,13 @@ def _add_tree(scope: Scope, repository: Repository, top: Folder) -> None:
             scope.unindexed.append(path)
 
 
-def _markdown_among(directory: Path, names: Sequence[str]) -> list[str]:
-    return sorted(n for n in names if n.endswith(".md") and os.path.isfile(directory / n))
+def _markdown_among(repository: Repository, directory: Path, names: Sequence[str]) -> list[str]:
+    return sorted(n for n in names if n.endswith(".md") and repository.files.is_file(directory / n))
 
 
-def _holds_markdown(directory: Path) -> bool:
+def _holds_markdown(repository: Repository, directory: Path) -> bool:
     try:
-        return bool(_markdown_among(directory, os.listdir(directory)))
+        return bool(_markdown_among(repository, directory, repository.files.names_in(directory)))
     except OSError:
         return False
 

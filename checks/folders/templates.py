@@ -1,5 +1,6 @@
 """The template gate: audits each set of seed files as the project that would install it."""
 
+import fnmatch
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -32,6 +33,8 @@ def audit_templates(repository: Repository, folders: Sequence[str] | None) -> Te
         for path in repository.root.glob(_ROOTS)
         if os.path.isdir(path / base) and repository.contains(path)
     )
+    # A template is audited as a root of its own, which has to be on disk.
+    repository.files.lacking.update(fnmatch.filter(repository.listing.absent, f"{_ROOTS}/{base}/*"))
     if not roots:
         reason = f"skipped, as no {_ROOTS} holds {base}/"
         gap = NotMeasured(what="templates", reason=reason)

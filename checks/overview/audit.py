@@ -79,10 +79,11 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
 def _unless_a_gate_failed(
     report: OverviewReport, runs: Sequence[Run], repository: Repository
 ) -> OverviewReport:
-    """A run cannot pass while an audit that could have failed it gave no result."""
-    failed = (run.audit for run in runs if run.failed and not run.part)
-    missing = [audit.name for audit in failed if repository.policy.may_gate(audit)]
-    if report.exit_code or not missing:
-        return report
-    reason = f"There is no verdict without {' and '.join(missing)}, which could not run."
-    return report.model_copy(update={"outcome": "refused", "reason": reason})
+    """A run cannot pass while an audit that could have failed it lacks a result or evidence."""
+    doubtful = (run for run in runs if not run.is_exhaustive)
+    gates = [run for run in doubtful if repository.policy.may_gate(run.audit)]
+    if missing := [run.audit.name for run in gates if run.failed and not run.part]:
+        reason = f"There is no verdict without {' and '.join(missing)}, which could not run."
+        return report.without_verdict(reason)
+    blocker = next(filter(None, (run.part.report.blocker for run in gates if run.part)), None)
+    return report.without_verdict(blocker) if blocker else report

@@ -1,7 +1,6 @@
 """The findings that a repository has accepted for now, so that only new ones gate."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -21,7 +20,7 @@ from checks.core.usage import usage
 from checks.overview.identity import Matcher, Occurrence
 from checks.overview.report import BaselineUse, OverviewFinding
 from checks.registry import rules_by_id
-from checks.sources.files import decode, read_bytes
+from checks.sources.files import decode
 from checks.sources.json import parse_json
 from checks.sources.repository import Repository
 from checks.sources.writing import write_file
@@ -53,12 +52,12 @@ class Entry(Model):
 def read_baseline(repository: Repository) -> list[Entry] | None:
     """None if there is none. Raises `Refusal`: skipping a damaged one would change the verdict."""
     path = repository.root / BASELINE_FILE
-    if not os.path.lexists(path):
+    if not repository.files.has_entry(path):
         return None
     try:
         if not repository.contains(path):
             raise Unreadable("it leads outside the repository")
-        return _entries(parse_json(decode(read_bytes(path, MAX_BASELINE_BYTES))))
+        return _entries(parse_json(decode(repository.files.read(path, MAX_BASELINE_BYTES))))
     except Unreadable as error:
         place = f"{BASELINE_FILE}:{error.line}" if error.line else BASELINE_FILE
         raise Refusal(f"{place}: {error.cause}. {usage(_REMEDY)}") from error

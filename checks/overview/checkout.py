@@ -6,7 +6,6 @@ so no filter or hook of the repository exists there.
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from pathlib import Path
 from checks.core.errors import Refusal
 from checks.sources.files import MAX_FILE_BYTES
 from checks.sources.git import Git, GitError
+from checks.sources.leftovers import scratch_directory
 from checks.sources.remotes import remote_names
 from checks.sources.repository import Repository
 
@@ -45,7 +45,7 @@ class _Entry:
 @contextmanager
 def checked_out(repository: Repository, source: Git, commit: str) -> Iterator[Checkout]:
     """Raises `Refusal`."""
-    with tempfile.TemporaryDirectory(prefix="ctxscope-", ignore_cleanup_errors=True) as directory:
+    with scratch_directory() as directory:
         root = Path(directory).resolve() / (repository.root.name or "repository")
         try:
             root.mkdir()
@@ -67,9 +67,8 @@ def _borrow(source: Git, copy: Git, commit: str) -> None:
     (store / "objects/info/alternates").write_bytes(os.fsencode(own("objects")) + b"\n")
     (store / "info").mkdir()
     (store / "info/attributes").write_text(_RAW_ATTRIBUTES, encoding="ascii")
-    for name in ("shallow", "info/exclude"):
-        if own(name).is_file():
-            shutil.copyfile(own(name), store / name)
+    if own("shallow").is_file():
+        shutil.copyfile(own("shallow"), store / "shallow")
     for name in remote_names(source):  # Drift tells the project's own URLs by them.
         copy.run("config", "--add", "remote.origin.url", f"/{name}")
     copy.run("update-ref", "--no-deref", "HEAD", commit)

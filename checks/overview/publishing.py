@@ -44,4 +44,5 @@ def without_machine_paths(report: OverviewReport, repository: Repository) -> Ove
         return row.model_copy(update={k: pattern.sub(lambda at: names[at[0]], t) for k, t in texts})
 
     lists = ("findings", "not_measured", "actions", "audits")
-    return report.model_copy(update={k: list(map(cleaned, getattr(report, k))) for k in lists})
+    update = {k: list(map(cleaned, getattr(report, k))) for k in lists}
+    return report.model_copy(update=update | {"reason": cleaned(report).reason})

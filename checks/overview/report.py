@@ -188,5 +188,10 @@ class OverviewReport(Report):
         return self.audit not in (line.audit for line in self.audits)
 
     @property
+    def is_complete(self) -> bool:
+        """Whether every audit finished, on all the evidence that a verdict needs."""
+        return not (self.outcome == "refused" or self.blocker or self.failed_audits)
+
+    @property
     def failed_audits(self) -> list[AuditLine]:
         return [line for line in self.audits if line.status == "error"]

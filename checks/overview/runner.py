@@ -1,7 +1,7 @@
 """Runs each audit that applies. One that fails costs only its own line of the overview."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from checks.core.audit import Audit, Part, Plan
 from checks.core.errors import NotApplicable, Refusal, Unreadable, log_traceback
@@ -20,6 +20,8 @@ class Run:
     summary: str
     part: Part | None = None
     failed: bool = False
+    lacked_evidence: bool = False
+    """Whether git refused it, or something that it needed was absent."""
 
     @property
     def findings(self) -> list[OverviewFinding]:
@@ -29,7 +31,8 @@ class Run:
     @property
     def is_exhaustive(self) -> bool:
         """Whether a finding that this run lacks is known to be gone."""
-        return not self.failed and (self.part is None or self.part.is_exhaustive)
+        is_whole = not (self.failed or self.lacked_evidence)
+        return is_whole and (self.part is None or self.part.is_exhaustive)
 
 
 def faults_of(
@@ -57,13 +60,15 @@ def run_audits(plan: Plan) -> list[Run]:
         try:
             part = audit.in_overview(plan)
         except NotApplicable as reason:
-            runs.append(Run(audit, str(reason)))
+            runs.append(Run(audit, str(reason), lacked_evidence=bool(plan.repository.unchecked())))
         except Exception as error:
             log_traceback(f"{audit.name} failed")
             is_expected = isinstance(error, Refusal | Unreadable)
             bug = usage(f"It hit a bug ({type(error).__name__}). `ctxscope --debug` shows where.")
             runs.append(Run(audit, str(error) if is_expected else bug, failed=True))
         else:
+            if part.report.blocker:
+                part = replace(part, is_exhaustive=False)
             runs.append(
                 Run(audit, part.summary or part.report.headline, part, not part.is_finished)
             )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from checks.core.audit import Part
-from checks.core.report import NotMeasured, Report
+from checks.core.report import NotMeasured, Report, Unchecked
 from checks.core.text import counted
 from checks.core.usage import usage
 from checks.overview.actions import top_actions
@@ -19,6 +19,7 @@ from checks.overview.report import (
 )
 from checks.overview.runner import Run
 from checks.registry import audit_named
+from checks.sources.repository import Lacking
 from checks.sources.repository_only import RepositoryOnly
 
 
@@ -39,10 +40,16 @@ def gaps_of(runs: Sequence[Run], own: RepositoryOnly, repo_only: bool) -> list[N
     gaps: dict[NotMeasured, NotMeasured] = {}
     for run in runs:
         for gap in run.part.report.not_measured if run.part else ():
-            if not (repo_only and own.is_personal(gap.what)):
-                named = NotMeasured(what=f"{run.audit.name}: {gap.what}", reason=gap.reason)
-                gaps.setdefault(gap, named)
+            if not (repo_only and own.is_personal(gap.what)) and not isinstance(gap, Lacking):
+                gaps.setdefault(gap, _named(gap, run, own))
     return [*failures, *gaps.values()]
+
+
+def _named(gap: NotMeasured, run: Run, own: RepositoryOnly) -> NotMeasured:
+    update: dict[str, object] = {"what": f"{run.audit.name}: {gap.what}"}
+    if isinstance(gap, Unchecked):
+        update["blocks"] = gap.blocks and own.policy.may_gate(run.audit)
+    return gap.model_copy(update=update)
 
 
 def summed_up(report: OverviewReport, runs: Sequence[Run]) -> OverviewReport:
@@ -81,7 +88,8 @@ def _line(
     gating = sum(fault.gates for fault in seen)
     status: Status = "not_applicable"
     if part:
-        status = "findings" if seen else "partial" if part.left_out else "clean"
+        is_partial = part.left_out or part.report.blocker
+        status = "findings" if seen else "partial" if is_partial else "clean"
     return AuditLine(
         audit=name,
         status="error" if run.failed else status,
@@ -110,6 +118,8 @@ def _verdict(report: OverviewReport) -> str:
     gating = sum(finding.gates for finding in report.findings)
     advisory = len(report.findings) - gating
     clauses = [counted(gating, "finding gates", "findings gate") if gating else "Nothing gates"]
+    if report.outcome == "refused":
+        clauses = ["There is no verdict"]
     if advisory:
         noun = "" if gating else f"finding{'s' * (advisory > 1)} "
         clauses.append(f"{advisory:,} {noun}{'are' if advisory > 1 else 'is'} advisory")

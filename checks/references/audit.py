@@ -1,6 +1,5 @@
 """The references audit: chooses the documents, checks them, and sums up."""
 
-import os
 from collections import Counter
 
 from checks.core.errors import Refusal
@@ -48,12 +47,12 @@ def _chosen(repository: Repository, options: ReferencesOptions) -> list[str]:
     known = {*documents.agent_facing(), *(documents.other_markdown() if options.all else ())}
     chosen = set() if options.paths else known
     for typed in options.paths:
-        if not os.path.exists(repository.root / typed):
+        if not repository.files.exists(repository.root / typed):
             raise Refusal(f"{excerpt(typed, 300)}: no such file or directory.")
         path = documents.layout.real_path(typed)
         if is_outside(path) or not repository.contains(typed):
             raise Refusal(f"{excerpt(typed, 300)} is outside the repository at {repository.root}.")
-        if os.path.isdir(repository.root / path):
+        if repository.files.is_dir(repository.root / path):
             routes = {at: (at, *documents.source(at).aliases) for at in known}
             inside = "" if path == "." else path
             chosen |= {at for at in known if any(is_under(route, inside) for route in routes[at])}

@@ -1,13 +1,14 @@
 """What history proves: that a target existed while a document named it, and where it went."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TypeVar
 
-from checks.core.report import NotMeasured, noting_gap
+from checks.core.report import NotMeasured, Unchecked
 from checks.references.extract.wording import around
 from checks.references.extract.words import is_source_code
 from checks.references.index import PathIndex
@@ -20,6 +21,7 @@ from checks.sources.repository import Repository
 AnyReference = TypeVar("AnyReference", bound=Reference)
 
 _WHAT = "Whether unresolved paths and skill names once existed"
+_UNPROVED = "References that need history could not be proved"
 _MAX_RENAME_HOPS = 8
 _MAX_SECOND_LOOKS = 3
 _MIN_LIKENESS = 0.7
@@ -87,11 +89,13 @@ class Removals:
         git = repository.git
         self.history = GitHistory(git, repository.listing) if git and git.head else None
         if git is None:
-            self._note_gap(f"There is no history to ask: {repository.git_problem}.")
+            if repository.git_root is None:  # Otherwise every audit says that git refused.
+                self._do_without("There is no history to ask: not a git repository.", "without git")
         elif self.history is None:
             self._note_gap("The repository has no commits.")
         elif git.is_shallow:
-            self._note_gap("The clone is shallow. Fetch the rest with `git fetch --unshallow`.")
+            reason = "The clone is shallow. Fetch the rest with `git fetch --unshallow`."
+            self._do_without(reason, "in a shallow clone")
 
     @cached_property
     def paths(self) -> PathIndex:
@@ -105,9 +109,21 @@ class Removals:
     def proofs(self, suspects: Mapping[AnyReference, Sequence[str]]) -> dict[AnyReference, Proof]:
         """Given the removed paths that each reference may mean, the proofs that history gives."""
         if self.history is not None and suspects:
-            with noting_gap(self.gaps, _WHAT):
+            with self.asking(_WHAT):
                 return self._proofs(self.history, suspects)
         return {}
+
+    @contextmanager
+    def asking(self, what: str) -> Iterator[None]:
+        """Leaves the block if git cannot answer, and notes the gap. A shallow clone may pass."""
+        try:
+            yield
+        except GitError as error:
+            git = self._repository.git
+            blocks, summary = not (git and git.is_shallow), f"{_UNPROVED}."
+            self.gaps.append(
+                Unchecked(what=what, reason=error.advice, summary=summary, blocks=blocks)
+            )
 
     def _proofs(
         self, history: GitHistory, suspects: Mapping[AnyReference, Sequence[str]]
@@ -170,7 +186,7 @@ class Removals:
         origins: dict[AnyReference, Version] = {}
         for done, (path, group) in enumerate(by_path.items()):
             self._repository.progress("Reading history", done, len(by_path))
-            with noting_gap(self.gaps, f"The age of lines in {path}"):
+            with self.asking(f"The age of lines in {path}"):
                 lines = history.origins(path, {ref.line for ref in group})
                 origins |= {ref: lines[ref.line] for ref in group if ref.line in lines}
         return origins
@@ -210,7 +226,7 @@ class Removals:
     def _removed_files(self) -> dict[str, Commit]:
         if self.history is None:
             return dict.fromkeys(sorted(self._repository.listing.deleted), UNCOMMITTED)
-        with noting_gap(self.gaps, _WHAT):
+        with self.asking(_WHAT):
             if self.history.horizon:
                 self._note_gap(f"Only the last {MAX_COMMITS:,} commits were read.")
             removals = self.history.removals
@@ -226,6 +242,10 @@ class Removals:
                 removed[directory] = commit
                 directory = parent(directory)
         return removed
+
+    def _do_without(self, reason: str, where: str) -> None:
+        summary = f"{_UNPROVED} {where}."
+        self.gaps.append(Unchecked(what=_WHAT, reason=reason, summary=summary, blocks=False))
 
     def _note_gap(self, reason: str) -> None:
         self.gaps.append(NotMeasured(what=_WHAT, reason=reason))

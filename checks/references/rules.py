@@ -89,6 +89,19 @@ STALE_IMPORT = Rule(
     bad="# .claude/CLAUDE.md\n@docs/style.md",
     good="# .claude/CLAUDE.md\n@../docs/style.md",
 )
+UNTRACKED_TARGET = Rule(
+    id="untracked-target",
+    severity="P2",
+    summary="A tracked document links to or imports a file that git does not track.",
+    why="""
+        It works on this machine, and leads nowhere in every clone. It is reported with
+        `--repo-only`, as the pre-commit hook runs. A staged file is tracked, and a target that the
+        repository's own ignore rules cover is left alone.
+    """,
+    fix="Add the file to git, or remove the link.",
+    bad="# CLAUDE.md\nSee [the plan](docs/plan.md), which was never added.",
+    good="# CLAUDE.md\nSee [the plan](docs/plan.md).\n# docs/plan.md\nShip in May.",
+)
 STALE_COMMAND = Rule(
     id="stale-command",
     severity="P1",

@@ -2,16 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from functools import cache, cached_property
 
-from checks.core.errors import Refusal, Unreadable
-from checks.core.globs import Globs
+from checks.core.errors import Unreadable
 from checks.references.extract.words import has_extension
 from checks.references.index import PathIndex, joined, literal_part
-from checks.references.model import lineage, parent
 from checks.references.resolve.manifests import FAMILIES
-from checks.sources.files import split_lines
 from checks.sources.repository import Repository
 
 _ANY_NAME = "ctxscope-any-name"
@@ -25,7 +21,6 @@ class WorkingTree(PathIndex):
         super().__init__(listing.tracked | listing.untracked, listing.directories)
         self._repository = repository
         self._real_directory = cache(self._follow_links)
-        self._ignore_file = cache(self._read_ignore_file)
 
     def has(self, path: str) -> bool:
         """Whether a path exists, or lies in a submodule or beyond a link, where we cannot tell."""
@@ -59,8 +54,6 @@ class WorkingTree(PathIndex):
     def ignored(self, paths: Collection[str]) -> set[str]:
         """Those that an ignore rule covers, as a file or as a directory."""
         asked = [*paths, *(f"{path}/" for path in paths if not has_extension(path))]
-        if self._repository.git is None:
-            return {path.removesuffix("/") for path in asked if self._is_ignored_without_git(path)}
         return {path.removesuffix("/") for path in self._repository.ignored(asked)}
 
     def with_ignore_rules(self, directories: Collection[str]) -> set[str]:
@@ -97,18 +90,6 @@ class WorkingTree(PathIndex):
             real = repository.followed(link)
             targets[link] = "" if real == "." else real if real in self else None
         return targets
-
-    def _is_ignored_without_git(self, path: str) -> bool:
-        return any(
-            self._ignore_file(directory).match(path.removeprefix(directory).lstrip("/"))
-            for directory in lineage(parent(path.removesuffix("/")))
-        )
-
-    def _read_ignore_file(self, directory: str) -> Globs:
-        if (path := f"{directory}/.gitignore".lstrip("/")) in self.files:
-            with suppress(Refusal, Unreadable):
-                return Globs(split_lines(self._repository.text(path)))
-        return Globs([])
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:

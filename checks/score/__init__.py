@@ -1,13 +1,11 @@
 """Validates a CONTEXT.yaml, and scores how complete and specific it is."""
 
-import os
-
 from checks.core.audit import Audit, Lazy, Part, Plan
 from checks.core.errors import NotApplicable
 
 
 def _in_overview(plan: Plan) -> Part:
-    if os.path.lexists(plan.repository.root / "CONTEXT.yaml"):
+    if plan.repository.files.has_entry(plan.repository.root / "CONTEXT.yaml"):
         from checks.score.audit import is_adopted
 
         if is_adopted(plan.repository):

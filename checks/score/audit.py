@@ -36,7 +36,9 @@ def audit_score(repository: Repository, options: ScoreOptions) -> ScoreReport:
     from checks.score.verdict import judge
 
     file = repository.display(_locate(repository, options))
-    return repository.conclude(judge(file, _read(repository, file), options.threshold))
+    return repository.conclude(
+        judge(file, _read(repository, file), options.threshold), needs_git=False
+    )
 
 
 def _locate(repository: Repository, options: ScoreOptions) -> Path:
@@ -54,7 +56,7 @@ def _locate(repository: Repository, options: ScoreOptions) -> Path:
 def _nearest(repository: Repository) -> Path | None:
     directories = (repository.start, *repository.start.parents)
     inside = (path / _FILE_NAME for path in directories if path.is_relative_to(repository.root))
-    return next(filter(os.path.lexists, inside), None)
+    return next(filter(repository.files.has_entry, inside), None)
 
 
 def _read(repository: Repository, file: str) -> str:

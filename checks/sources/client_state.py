@@ -39,5 +39,7 @@ class ClientState:
         def others(paths: frozenset[str]) -> frozenset[str]:
             return frozenset(path for path in paths if not f"{path}/".startswith(prefixes))
 
-        sets = ("tracked", "untracked", "deleted", "symlinks", "submodules")
-        return replace(listing, **{name: others(getattr(listing, name)) for name in sets})
+        sets = ("tracked", "untracked", "deleted", "symlinks", "submodules", "text_links")
+        kept = {name: others(getattr(listing, name)) for name in sets}
+        absent = {path: listing.absent[path] for path in others(frozenset(listing.absent))}
+        return replace(listing, absent=absent, **kept)

@@ -21,7 +21,11 @@ _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY
 
 def read_bytes(path: Path | str, limit: int = MAX_FILE_BYTES) -> bytes:
     """A regular file's content. Raises `Unreadable`, also past `limit` bytes."""
-    data = read_head(path, limit + 1)
+    return within(read_head(path, limit + 1), limit)
+
+
+def within(data: bytes, limit: int) -> bytes:
+    """Raises `Unreadable` past `limit` bytes."""
     if len(data) > limit:
         raise Unreadable(f"larger than the limit of {limit:,} bytes")
     return data

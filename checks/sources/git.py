@@ -1,26 +1,34 @@
 """The one place that runs git, with everything a repository could make it run switched off."""
 
 import os
+import re
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from checks.core.environment import Environment, Progress, no_progress
 from checks.core.errors import Unreadable
 from checks.core.text import excerpt
+from checks.sources.leftovers import held
 
+MIN_VERSION = "2.31"
+"""The first to take settings from variables, which is how the guards below reach it."""
 TIME_LIMIT_SECONDS = 120.0
 _CANCEL_POLL_SECONDS = 0.25
 
 # Enough to find git and the user's own settings. GIT_DIR and its like would redirect it.
-_INHERITED = ("PATH", "XDG_CONFIG_HOME", "SYSTEMROOT", "TMPDIR", "TEMP", "GIT_CONFIG_NOSYSTEM")
+_INHERITED = (
+    *("PATH", "XDG_CONFIG_HOME", "SYSTEMROOT", "TMPDIR", "TEMP", "SUDO_UID"),
+    *("GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"),
+)
 _VARIABLES = {
     "GIT_ALLOW_PROTOCOL": "",
     "GIT_NO_LAZY_FETCH": "1",
@@ -41,7 +49,16 @@ _SETTINGS = {
     "gc.auto": "0",
     "log.showSignature": "false",
     "maintenance.auto": "false",
+    # Git's own defaults, so that a user's settings cannot change what history proves.
+    "diff.algorithm": "myers",
+    "diff.indentHeuristic": "true",
+    "diff.renameLimit": "1000",
+    "log.showRoot": "true",
 }
+_SETTINGS_READ = r"^(filter\.|core\.symlinks$|extensions\.partialclone$|remote\..*\.promisor$)"
+_OBJECT_MISSING = re.compile(
+    r"promisor|(?:unable to|cannot|could not) read|bad (?:tree )?object", re.I
+)
 _NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
 _FLAGS = {
     "blame": ("--no-textconv",),
@@ -61,14 +78,36 @@ _FILTERLESS = frozenset(
 class GitError(Unreadable):
     """Git is missing, failed or ran out of time."""
 
+    def __init__(self, cause: str, remedy: str = "Mend what `git status` reports.") -> None:
+        super().__init__(cause)
+        self.advice = f"{cause[:1].upper()}{cause[1:].removesuffix('.')}. {remedy}"
+        """The cause and the remedy, as sentences."""
+
+
+class NotFetched(GitError):
+    """A partial clone lacks an object, and no audit fetches one."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the clone was made with a filter, and lacks content that is needed",
+            "Fetch it with `git fetch --refetch --no-filter`, or clone without `--filter`.",
+        )
+
 
 def find_root(start: Path) -> Path | None:
     """The top of the working tree. Git's own answer can be redirected by `core.worktree`."""
     return next((path for path in (start, *start.parents) if _has_git(path)), None)
 
 
+def is_in_git_directory(start: Path, root: Path | None) -> bool:
+    """Whether a directory lies in a bare repository, or in the `.git` of the tree at `root`."""
+    below = (path for path in (start, *start.parents) if not (root and root.is_relative_to(path)))
+    return any(all(os.path.exists(at / n) for n in ("HEAD", "objects", "refs")) for at in below)
+
+
 def _has_git(directory: Path) -> bool:
-    return os.path.isfile(directory / ".git") or os.path.lexists(directory / ".git" / "HEAD")
+    store = directory / ".git"
+    return os.path.isfile(store) or any(os.path.lexists(store / at) for at in ("HEAD", "index"))
 
 
 class Git:
@@ -85,6 +124,7 @@ class Git:
             **_VARIABLES,
             "HOME": str(environment.home),
         }
+        self._trusted = [("safe.directory", path) for path in _safe_directories(inherited)]
 
     def run(
         self,
@@ -93,32 +133,22 @@ class Git:
         stdin: bytes | None = None,
         accept: Container[int] = (0,),
         variables: Mapping[str, str] | None = None,
+        settings: Mapping[str, str] | None = None,
         time_limit: float = TIME_LIMIT_SECONDS,
     ) -> bytes:
         """Standard output. Raises `GitError` unless the exit status is in `accept`."""
-        settings = _SETTINGS if command in _FILTERLESS else _SETTINGS | self._filters_off
-        environment = {**self._variables, **self._location, **_as_variables(settings)}
-        try:
-            with _as_input(stdin) as source:
-                process = subprocess.Popen(
-                    [self._program, "--no-pager", command, *_FLAGS.get(command, ()), *arguments],
-                    cwd=self.root,
-                    env={**environment, **(variables or {})},
-                    stdin=source,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    start_new_session=True,
-                )
-        except (OSError, ValueError) as error:
-            raise GitError(f"git could not start: {error}") from error
-        with process:
+        guards = _SETTINGS if command in _FILTERLESS else _SETTINGS | self._filters_off
+        pairs = [*self._trusted, *guards.items(), *(settings or {}).items()]
+        environment = {**self._variables, **self._location, **_as_variables(pairs)}
+        words = [command, *_FLAGS.get(command, ()), *arguments]
+        start = partial(self._start, words, {**environment, **(variables or {})}, stdin)
+        with held(start, _end) as process, process:
             try:
                 output, errors = self._wait(process, command, time_limit)
             finally:
-                _end(process)
+                _end(process)  # Leaving the block waits for it.
         if process.returncode not in accept:
-            cause = excerpt(errors.decode("utf-8", "replace").partition("\n")[0], 200)
-            raise GitError(f"git {command} failed: {cause or f'status {process.returncode}'}")
+            raise self._failure(command, process.returncode, errors.decode("utf-8", "replace"))
         return output
 
     def text(self, command: str, *arguments: str, accept: Container[int] = (0,)) -> str:
@@ -131,9 +161,11 @@ class Git:
         *arguments: str,
         stdin: bytes | None = None,
         accept: Container[int] = (0,),
+        settings: Mapping[str, str] | None = None,
     ) -> list[str]:
         """The NUL-separated output of a command given `-z`."""
-        output = os.fsdecode(self.run(command, *arguments, stdin=stdin, accept=accept))
+        data = self.run(command, *arguments, stdin=stdin, accept=accept, settings=settings)
+        output = os.fsdecode(data)
         return output.removesuffix("\0").split("\0") if output else []
 
     def commit(self, revision: str) -> str | None:
@@ -160,6 +192,44 @@ class Git:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether the clone was made with a filter, and so may lack objects."""
+        return any(key.startswith(("extensions.", "remote.")) for key in self._own_settings)
+
+    @property
+    def makes_symlinks(self) -> bool:
+        """If not, git checks a link out as a text file that holds the link's target."""
+        value = self._own_settings.get("core.symlinks", "true")
+        return value.lower() not in ("false", "no", "off", "0")
+
+    def _start(
+        self, words: list[str], environment: dict[str, str], stdin: bytes | None
+    ) -> subprocess.Popen[bytes]:
+        try:
+            with _as_input(stdin) as source:
+                return subprocess.Popen(
+                    [self._program, "--no-pager", *words],
+                    cwd=self.root,
+                    env=environment,
+                    stdin=source,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    start_new_session=True,
+                )
+        except (OSError, ValueError) as error:
+            raise GitError(f"git could not start: {error}") from error
+
+    def _failure(self, command: str, status: int, errors: str) -> GitError:
+        if "safe.directory" in errors:
+            trust = 'git config --global --add safe.directory "$(pwd -P)"'
+            remedy = f"If you trust it, run `{trust}` at its root."
+            return GitError("another user owns the checkout", remedy)
+        if command != "config" and _OBJECT_MISSING.search(errors) and self.is_partial:
+            return NotFetched()
+        cause = excerpt(errors.partition("\n")[0], 200)
+        return GitError(f"git {command} failed: {cause or f'status {status}'}")
+
     def _wait(
         self, process: subprocess.Popen[bytes], command: str, limit: float
     ) -> tuple[bytes, bytes]:
@@ -181,20 +251,30 @@ class Git:
                 os.path.join(entry, "git.exe" if os.name == "nt" else "git")
             ):
                 return program
-        raise GitError("git is not installed")
+        raise GitError("git is not installed", f"Install git {MIN_VERSION} or later.")
 
     @property
     def _location(self) -> dict[str, str]:
         return {"GIT_WORK_TREE": str(self.root)} if _has_git(self.root) else {}
 
     @cached_property
+    def _own_settings(self) -> dict[str, str]:
+        """Read before any command that needs a guard. Raises `GitError` if git ignores guards."""
+        # A key that no repository can know comes back only from a git that obeys our settings.
+        probe = f"filter.{os.urandom(8).hex()}.required"
+        options = ("-z", "--get-regexp", _SETTINGS_READ)
+        records = self.records("config", *options, accept=(0, 1), settings={probe: "false"})
+        found = {key: value for key, _, value in (record.partition("\n") for record in records)}
+        if found.pop(probe, None) is None:
+            raise GitError(f"git is older than {MIN_VERSION}", "Upgrade git.")
+        return found
+
+    @cached_property
     def _filters_off(self) -> dict[str, str]:
-        keys = self.records(
-            "config", "-z", "--name-only", "--get-regexp", r"^filter\.", accept=(0, 1)
-        )
         return {
             f"{key.rpartition('.')[0]}.{setting}": "false" if setting == "required" else ""
-            for key in keys
+            for key in self._own_settings
+            if key.startswith("filter.")
             for setting in ("clean", "smudge", "process", "required")
         }
 
@@ -222,9 +302,22 @@ def _as_input(data: bytes | None) -> Iterator[int]:
         yield file.fileno()
 
 
-def _as_variables(settings: Mapping[str, str]) -> dict[str, str]:
+def _safe_directories(variables: Mapping[str, str]) -> list[str]:
+    """Those that `GIT_CONFIG_KEY_n` and `git -c` name. Their other settings are not passed on."""
+    count = variables.get("GIT_CONFIG_COUNT", "")
+    settings = [
+        f"{variables.get(f'GIT_CONFIG_KEY_{n}')}={variables.get(f'GIT_CONFIG_VALUE_{n}', '')}"
+        for n in range(min(int(count), len(variables)) if count.isdecimal() else 0)
+    ]
+    with suppress(ValueError):
+        settings += shlex.split(variables.get("GIT_CONFIG_PARAMETERS", ""))
+    pairs = (setting.partition("=") for setting in settings)
+    return [value for key, _, value in pairs if key.lower() == "safe.directory"]
+
+
+def _as_variables(settings: Sequence[tuple[str, str]]) -> dict[str, str]:
     # Unlike `-c`, variables carry a filter's name safely whatever characters it holds.
     variables = {"GIT_CONFIG_COUNT": str(len(settings))}
-    for index, (key, value) in enumerate(settings.items()):
+    for index, (key, value) in enumerate(settings):
         variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
     return variables

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from checks.sources.files import decoded
-from checks.sources.git import Git, GitError
+from checks.sources.git import Git, GitError, NotFetched
 from checks.sources.listing import Listing
 
 MAX_COMMITS = 50_000
@@ -95,7 +95,8 @@ class GitHistory:
         if len(ranges) > _MAX_BLAME_RANGES:
             ranges = [f"-L{min(lines)},{max(lines)}"]
         origins: dict[int, Version] = {}
-        output = self._git.run("blame", *_BLAME, *ranges, "--", path)
+        committed = ["HEAD"] if path in self._listing.absent else []
+        output = self._git.run("blame", *_BLAME, *ranges, *committed, "--", path)
         for commit, first, count, name in _BLAME_ENTRY.findall(output):
             if commit.strip(b"0"):
                 origin = (commit.decode(), path if name.startswith(b'"') else os.fsdecode(name))
@@ -116,9 +117,13 @@ class GitHistory:
         }
 
     def texts(self, versions: Collection[Version]) -> dict[Version, str]:
-        """The content of those that name a file whose blob is present."""
+        """The content of those that name a file."""
         blobs = self._objects(versions, b"blob")
-        return {version: decoded(data).text for version, data, _ in blobs}
+        texts = {version: decoded(data).text for version, data, _ in blobs}
+        # A newer git passes over a blob that was not fetched, where an older one fails.
+        if self._git.is_partial and self.existing(set(versions) - texts.keys()):
+            raise NotFetched
+        return texts
 
     def renames(self, commit: Commit) -> dict[str, str]:
         """The files that git sees as renamed by a commit, from old path to new."""

@@ -1,12 +1,16 @@
 """The files of a repository, listed once."""
 
+import hashlib
 import os
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from checks.sources.git import Git
+from checks.core.errors import Unreadable
+from checks.sources.files import read_bytes
+from checks.sources.git import Git, GitError
 from checks.sources.walk import unignored_paths
 
 _SYMLINK_MODE = "120000"
@@ -25,6 +29,10 @@ class Listing:
     symlinks: frozenset[str] = frozenset()
     submodules: frozenset[str] = frozenset()
     """Submodules and nested repositories. Their files are not listed."""
+    absent: Mapping[str, str] = field(default_factory=dict)
+    """The tracked files that a sparse checkout leaves out, each with the name of its blob."""
+    text_links: frozenset[str] = frozenset()
+    """The symlinks that git checked out as text files, as it does with `core.symlinks=false`."""
 
     @cached_property
     def files(self) -> tuple[str, ...]:
@@ -39,21 +47,38 @@ class Listing:
     @cached_property
     def directories(self) -> frozenset[str]:
         """Every directory that holds a listed file at any depth, without a trailing slash."""
-        found = set(self.submodules)
-        for innermost in (*self.file_counts, *(at.rpartition("/")[0] for at in self.submodules)):
-            directory = innermost
-            while directory and directory not in found:
-                found.add(directory)
-                directory = directory.rpartition("/")[0]
-        return frozenset(found)
+        parents = (path.rpartition("/")[0] for path in self.submodules)
+        return self.submodules | _with_ancestors((*self.file_counts, *parents))
+
+    def is_untracked(self, path: str) -> bool:
+        """Whether a path is an untracked file, or a directory that holds only such files."""
+        return path in self.untracked or path in self._untracked_directories
+
+    @cached_property
+    def _untracked_directories(self) -> frozenset[str]:
+        if not self.untracked:
+            return frozenset()
+        parents = {path.rpartition("/")[0] for path in (*self.tracked, *self.submodules)}
+        return self.directories - self.submodules - _with_ancestors(parents)
 
     def __contains__(self, path: str) -> bool:
         return path in self.tracked or path in self.untracked
 
 
+def _with_ancestors(directories: Iterable[str]) -> set[str]:
+    found = set()
+    for innermost in directories:
+        directory = innermost
+        while directory and directory not in found:
+            found.add(directory)
+            directory = directory.rpartition("/")[0]
+    return found
+
+
 def list_with_git(git: Git) -> Listing:
     """Raises `GitError`."""
-    tracked, untracked, deleted, symlinks, submodules = (set[str]() for _ in range(5))
+    tracked, untracked, deleted, symlinks, submodules, text_links = (set[str]() for _ in range(6))
+    absent = {}
     for record in git.records("ls-files", "-ztscod", "--exclude-standard"):
         if record[0] == "?":
             path = record[2:]
@@ -68,15 +93,44 @@ def list_with_git(git: Git) -> Listing:
             deleted.add(path)
         else:
             tracked.add(path)
-            if mode == _SYMLINK_MODE:
+            if record[0] != "S" and mode != _SYMLINK_MODE:
+                continue
+            located, blob = os.path.join(git.root, path), record.split(" ", 3)[2]
+            if record[0] == "S" and not os.path.lexists(located):
+                absent[path] = blob
+            if mode == _SYMLINK_MODE and (path in absent or os.path.islink(located)):
                 symlinks.add(path)
+            elif mode == _SYMLINK_MODE and _is_text_link(git, located, blob):
+                text_links.add(path)
+    if not tracked and not deleted:
+        _require_checkout(git)
     return Listing(
         frozenset(tracked - deleted),
         frozenset(untracked),
         frozenset(deleted),
-        frozenset(symlinks - deleted),
+        frozenset((symlinks | text_links) - deleted),
         frozenset(submodules),
+        absent,
+        frozenset(text_links),
     )
+
+
+def _is_text_link(git: Git, located: str, blob: str) -> bool:
+    """Whether the file in a link's place stands for the link, and has not replaced it."""
+    try:
+        data = read_bytes(located)
+    except Unreadable:
+        return False
+    # A checkout that was copied from another machine has such files without the setting.
+    stored = b"blob %d\0%s" % (len(data), data)
+    name = hashlib.new("sha1" if len(blob) == 40 else "sha256", stored, usedforsecurity=False)
+    return not git.makes_symlinks or name.hexdigest() == blob
+
+
+def _require_checkout(git: Git) -> None:
+    """Without an index, git lists a repository with any number of files as an empty one."""
+    if git.head and not os.path.exists(git.root / git.text("rev-parse", "--git-path", "index")):
+        raise GitError("nothing is checked out", "Run `git checkout`, or audit a working tree.")
 
 
 def list_without_git(root: Path) -> Listing:

@@ -12,20 +12,32 @@ from checks.core.config import CONFIG_FILE, Config
 from checks.core.environment import Environment, Progress, no_progress
 from checks.core.errors import Refusal, Unreadable
 from checks.core.policy import AnyReport, Excuse, Policy
+from checks.core.report import Unchecked
+from checks.core.text import counted, excerpt
 from checks.sources.client_state import ClientState
 from checks.sources.encodings import Misread
-from checks.sources.files import MAX_FILE_BYTES, decode, read_bytes, split_lines
-from checks.sources.git import Git, GitError, find_root
+from checks.sources.file_system import FileSystem, FullCheckout
+from checks.sources.files import MAX_FILE_BYTES, decode, split_lines
+from checks.sources.git import Git, GitError, find_root, is_in_git_directory
+from checks.sources.ignore_rules import IgnoreRules
 from checks.sources.listing import Listing, list_with_git, list_without_git
 from checks.sources.markdown import Document
+from checks.sources.near_misses import refuse_near_misses
 
 Derived = TypeVar("Derived")
 
 _REMEMBERED_FILES = 16
 
 
+class Lacking(Unchecked):
+    """A gap in the checkout, which all the audits of a run share."""
+
+
 class Repository:
-    """Made anew for each call, so that results follow files that change between calls."""
+    """Made anew for each call, so that results follow files that change between calls.
+
+    It shows the files as a full checkout with real links has them. `as_on_disk` does not.
+    """
 
     def __init__(
         self,
@@ -38,7 +50,8 @@ class Repository:
         """Opens the repository that holds `path`, which starts from `environment.cwd`.
 
         With `as_root`, `path` is the root even inside a git repository. `progress` is told of long
-        work, and may raise to cancel it. Raises `Refusal` for a path that does not exist.
+        work, and may raise to cancel it. Raises `Refusal` for a path that does not exist, and for
+        one of git's own directories.
         """
         self.environment = environment
         self.progress = progress
@@ -47,6 +60,11 @@ class Repository:
         self.start = self.path if self.path.is_dir() else self.path.parent
         """The directory that the caller named, or that of the file."""
         self.git_root = find_root(self.start)
+        if self.path == self.start and is_in_git_directory(self.start, self.git_root):
+            raise Refusal(
+                f"{self.path} is in a bare repository or a .git directory, which holds no files "
+                "to audit. Give the path of a working tree."
+            )
         self.root = self.start if as_root else self.git_root or self.start
         self.client_state = ClientState(self.root, environment)
         self.misread = Misread()
@@ -60,53 +78,69 @@ class Repository:
 
     @property
     def git_problem(self) -> str | None:
-        return self._opened[1]
+        if error := self._opened[1]:
+            return error.advice.removesuffix(".")
+        return None if self.git else "not a git repository"
 
     @property
     def listing(self) -> Listing:
         return self._opened[2]
 
     @cached_property
+    def files(self) -> FileSystem:
+        """Every file, also those that this view hides."""
+        if self.git_root and self.git and (self.listing.absent or self.listing.text_links):
+            return FullCheckout(self.git, self.listing)
+        return FileSystem()
+
+    @cached_property
     def config(self) -> Config:
         """Raises `Refusal`."""
-        if not os.path.lexists(self.root / CONFIG_FILE):
+        refuse_near_misses(self.names_in(self.root), self.text)
+        if not self.files.has_entry(self.root / CONFIG_FILE):
             return Config.model_construct()  # The defaults, without building a validator.
         from checks.sources.configuration import parse_config  # Most runs never need YAML.
 
         try:
             return parse_config(self.text(CONFIG_FILE))
         except Unreadable as error:
-            raise Refusal(f"{CONFIG_FILE}: {error}") from error
+            remedies = (f". {gap.reason}" for gap in self.unchecked(needs_git=False))
+            raise Refusal(f"{CONFIG_FILE}: {error}{''.join(remedies)}") from error
 
     def contains(self, path: str | Path) -> bool:
         """Whether a path stays inside the repository once its links are followed."""
         try:
-            real = Path(os.path.realpath(self.root / path))
+            real = self.real_path(path)
         except (OSError, ValueError):
             return False
         return real.is_relative_to(self.root) and not self.client_state.holds(real)
+
+    def real_path(self, path: str | Path) -> Path:
+        """An absolute path, with its links followed."""
+        return self.files.real_path(self.root / path)
 
     def sees(self, path: Path) -> bool:
         """Whether this view shows a path. The methods below ask, so that no reader has to."""
         return True
 
     def exists(self, path: Path) -> bool:
-        return os.path.exists(path) and self.sees(path)
+        return self.files.exists(path) and self.sees(path)
 
     def is_file(self, path: Path) -> bool:
-        return os.path.isfile(path) and self.sees(path)
+        return self.files.is_file(path) and self.sees(path)
 
     def is_dir(self, path: Path) -> bool:
-        return os.path.isdir(path) and self.sees(path)
+        return self.files.is_dir(path) and self.sees(path)
 
     def size(self, path: Path) -> int:
         """A file's size in bytes, and zero for anything else."""
-        return os.path.getsize(path) if self.is_file(path) else 0
+        return self.files.size(path) if self.is_file(path) else 0
 
     def names_in(self, directory: Path) -> list[str]:
         """A directory's entries, sorted. Empty for one that is absent or closed."""
         try:
-            return sorted(name for name in os.listdir(directory) if self.sees(directory / name))
+            names = self.files.names_in(directory)
+            return sorted(name for name in names if self.sees(directory / name))
         except (OSError, ValueError):
             return []
 
@@ -114,7 +148,7 @@ class Repository:
         """A file's bytes, also from outside the repository. Raises `Unreadable`."""
         if not self.sees(path):
             raise Unreadable("other clones of the repository lack it")
-        return read_bytes(path, limit)
+        return self.files.read(path, limit)
 
     def directories_with(self, *names: str) -> Iterator[Path]:
         """The listed directories that hold one of these names on disk, where git may ignore it."""
@@ -122,7 +156,7 @@ class Repository:
             if done % 2000 == 0:
                 self.progress("Searching directories", done, len(self.listing.directories))
             paths = (f"{self.root}/{directory}/{name}" for name in names)
-            if any(os.access(path, os.F_OK) and self.sees(Path(path)) for path in paths):
+            if any(self.files.exists(path) and self.sees(Path(path)) for path in paths):
                 yield self.root / directory
 
     def at_root(self) -> Self:
@@ -131,6 +165,15 @@ class Repository:
             return self
         view = copy(self)
         view.start, view._derived, view._opened = self.root, {}, self._opened
+        view.files = self.files
+        return view
+
+    def as_on_disk(self) -> Self:
+        """This view as a client on this machine has it: without absent files, and links as text."""
+        if not isinstance(self.files, FullCheckout):
+            return self
+        view = copy(self)
+        view.files, view._derived, view._documents = FileSystem(), {}, {}
         return view
 
     def as_matched(self, path: Path) -> Path:
@@ -141,7 +184,7 @@ class Repository:
         """Whether a report may show text from this file, and not only its size."""
         if not self.contains(path):
             return False
-        names = (Path(path).name, os.path.basename(os.path.realpath(self.root / path)))
+        names = (Path(path).name, self.real_path(path).name)
         return not any(name.startswith(".env") or name.endswith(".env") for name in names)
 
     def display(self, path: str | Path) -> str:
@@ -158,13 +201,13 @@ class Repository:
 
     def followed(self, path: str | Path) -> str:
         """Where a path's links lead, as reports spell it."""
-        return self.display(os.path.realpath(self.root / path))
+        return self.display(self.real_path(path))
 
     def text(self, path: str) -> str:
         """A file of the repository, with LF line ends. Raises `Unreadable`, also if outside."""
         if not self.contains(path):
             raise Unreadable("it leads outside the repository")
-        return self.misread.decode(path, read_bytes(self.root / path))
+        return self.misread.decode(path, self.files.read(self.root / path))
 
     def document(self, path: str) -> Document:
         """A Markdown file of the repository. Raises `Unreadable`."""
@@ -174,14 +217,11 @@ class Repository:
 
     def ignored(self, paths: Iterable[str]) -> frozenset[str]:
         """Those that git's ignore rules cover, present or not. End a directory with a slash."""
-        is_link = cache(lambda path: os.path.islink(os.path.join(self.root, path)))
-        asked = [path for path in paths if _git_can_check(path, is_link)]
-        if self.git is None or not asked:
-            return frozenset()
-        stdin = b"".join(os.fsencode(f"./{path}\0") for path in asked)
-        options = ("-z", "--stdin", "--no-index")
-        covered = self.git.records("check-ignore", *options, stdin=stdin, accept=(0, 1))
-        return frozenset(path.removeprefix("./") for path in covered)
+        return frozenset(self.ignore_rules.on_this_machine(list(paths)))
+
+    @cached_property
+    def ignore_rules(self) -> IgnoreRules:
+        return IgnoreRules(self.git, self.listing, self.text)
 
     def derived(self, build: Callable[["Repository"], Derived]) -> Derived:
         """`build(self)`, computed once, so that the audits of one run share their groundwork."""
@@ -194,27 +234,49 @@ class Repository:
     def policy(self) -> Policy:
         return Policy(self.config, cache(self._marked_lines))
 
-    def conclude(self, report: AnyReport, excuse: Excuse | None = None) -> AnyReport:
-        """The last step of every audit: the report with its root, as the policy leaves it."""
+    def conclude(
+        self, report: AnyReport, excuse: Excuse | None = None, *, needs_git: bool = True
+    ) -> AnyReport:
+        """The last step of every audit: the report with its root, as the policy leaves it.
+
+        Without `needs_git`, the result stands even where git cannot read the repository.
+        """
+        unchecked = self.unchecked(needs_git=needs_git)
         update = {
             "root": self.root.as_posix(),
             "findings": [found for found in report.findings if not self.misread.spoils(found)],
-            "not_measured": [*report.not_measured, *self.misread.new_gaps()],
+            "not_measured": [*unchecked, *report.not_measured, *self.misread.new_gaps()],
         }
         report = self.policy.conclude(report.model_copy(update=update), excuse)
         findings = concealed(report.findings, lru_cache(_REMEMBERED_FILES)(self._lines))
         return report.model_copy(update={"findings": findings})
 
+    def unchecked(self, *, needs_git: bool = True) -> list[Lacking]:
+        """What this run has needed so far, and the checkout could not give."""
+        gaps = []
+        if needs_git and self.git_root and (error := self._opened[1]):
+            summary = "Git cannot read the repository, so its files and history went unchecked."
+            gaps.append(Lacking(what="git", reason=error.advice, summary=summary))
+        if lacking := sorted(self.files.lacking):
+            files = counted(len(lacking), "file")
+            reason = (
+                f"{excerpt(lacking[0])} is not checked out, and could not be read from git. "
+                "Run `git sparse-checkout disable`, or add the files to the checkout."
+            )
+            summary = f"{files} outside the sparse checkout went unchecked."
+            gaps.append(Lacking(what=f"{files} not checked out", reason=reason, summary=summary))
+        return gaps
+
     @cached_property
-    def _opened(self) -> tuple[Git | None, str | None, Listing]:
+    def _opened(self) -> tuple[Git | None, GitError | None, Listing]:
         self.progress("Listing files", 0, None)
-        problem = "not a git repository"
+        problem = None
         if self.git_root is not None:
             git = Git(self.root, self.environment, self.progress)
             try:
                 return git, None, self.client_state.left_out_of(list_with_git(git))
             except GitError as error:
-                problem = str(error)
+                problem = error
         return None, problem, self.client_state.left_out_of(list_without_git(self.root))
 
     def _marked_lines(self, path: str) -> list[str]:
@@ -222,18 +284,10 @@ class Repository:
 
     def _lines(self, path: str, if_it_holds: str = "") -> list[str]:
         try:
-            text = decode(read_bytes(self.root / path)) if self.contains(path) else ""
+            text = decode(self.files.read(self.root / path)) if self.contains(path) else ""
         except Unreadable:
             return []
         return split_lines(text) if if_it_holds in text else []
-
-
-def _git_can_check(path: str, is_link: Callable[[str], bool]) -> bool:
-    # One path that leaves the tree, or passes through a link, fails git's whole batch.
-    parts = path.split("/")
-    if not parts[0] or ".." in parts or "\0" in path:
-        return False
-    return not any(is_link("/".join(parts[:depth])) for depth in range(1, len(parts)))
 
 
 def _existing(path: Path) -> Path:

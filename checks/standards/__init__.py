@@ -1,6 +1,5 @@
 """Authoring standards: changed Markdown against the standards that claim it, and the whole tree."""
 
-import os
 from typing import TYPE_CHECKING
 
 from checks.core.audit import Audit, Lazy, Part, Plan
@@ -41,7 +40,8 @@ def _own_standards(plan: Plan) -> list["Standard"]:
     """Raises `NotApplicable` unless there are some, and git to name the files that they govern."""
     repository, own = plan.repository, []
     # A first look, since importing the catalog is most of its cost.
-    if any(os.path.isdir(repository.root / base / "standards") for base in (".", ".claude")):
+    folders = (repository.root / base / "standards" for base in (".", ".claude"))
+    if any(map(repository.files.is_dir, folders)):
         from checks.standards.catalog import catalog, is_adopted
 
         adopted = catalog(repository) if is_adopted(repository) else []

@@ -1,6 +1,5 @@
 """The standards in force: the repository's own, then the bundled ones."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from pathlib import Path
 from checks.core.errors import Unreadable
 from checks.core.report import NotMeasured
 from checks.core.text import counted, excerpt
+from checks.sources.file_system import FileSystem
 from checks.sources.files import decode, read_bytes
 from checks.sources.markdown import Document
 from checks.sources.quotable import quotable_document
@@ -53,7 +53,9 @@ def catalog(repository: Repository) -> list[Standard]:
     """The standards in order of precedence. Of two with one name, only the first is in force."""
     own = repository.derived(_own_standards)
     taken = {standard.filename for standard in own}
-    return own + [bundled_standard(name) for name in _filenames(BUNDLED) if name not in taken]
+    return own + [
+        bundled_standard(name) for name in _filenames(FileSystem(), BUNDLED) if name not in taken
+    ]
 
 
 def bundled_standard(filename: str) -> Standard:
@@ -106,7 +108,7 @@ def catalog_gaps(standards: list[Standard]) -> Iterator[NotMeasured]:
 def _own_standards(repository: Repository) -> list[Standard]:
     paths: dict[str, str] = {}
     for folder in _FOLDERS:
-        for filename in _filenames(repository.root / folder):
+        for filename in _filenames(repository.files, repository.root / folder):
             paths.setdefault(filename, f"{folder}/{filename}")
     # One that git still tracks is missing, not retired, unless another stands in for it.
     for path in sorted(repository.listing.deleted):
@@ -116,13 +118,13 @@ def _own_standards(repository: Repository) -> list[Standard]:
     return [_own(repository, filename, path) for filename, path in paths.items()]
 
 
-def _filenames(folder: Path) -> list[str]:
+def _filenames(files: FileSystem, folder: Path) -> list[str]:
     # Not from git's listing, since many projects ignore all of `.claude/`.
     try:
-        names = sorted(os.listdir(folder))
+        names = sorted(files.names_in(folder))
     except OSError:
         return []
-    return [name for name in names if _is_standard(name) and not os.path.isdir(folder / name)]
+    return [name for name in names if _is_standard(name) and not files.is_dir(folder / name)]
 
 
 def _is_standard(filename: str) -> bool:

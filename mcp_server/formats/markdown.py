@@ -29,7 +29,7 @@ def render(report: OverviewReport) -> str:
 def _blocks(report: OverviewReport) -> Iterator[str]:
     gating = [finding for finding in report.findings if finding.gates]
     advisory = [finding for finding in report.findings if not finding.gates]
-    is_whole = not report.failed_audits
+    is_whole = report.is_complete
     verdict = "❌ failed" if gating else "✅ passed" if is_whole else "⚠️ incomplete"
     yield f"{MARKER}\n## ctxscope: {verdict}"
     yield _prose(report.headline)

@@ -93,7 +93,7 @@ def _invocation(report: OverviewReport, left_out: int) -> Object:
         cut = f"Cut to {MAX_RESULTS:,} results, the most that GitHub takes, gating and new first"
         notes.insert(0, f"{cut}: {counted(left_out, 'finding')} left out.")
     return {
-        "executionSuccessful": not report.failed_audits,
+        "executionSuccessful": report.is_complete,
         "toolExecutionNotifications": [
             {"level": "warning", "message": _message(note)} for note in notes
         ],

@@ -6,6 +6,7 @@ import re
 from tests.examples import outside
 from tests.examples.example import HERE, Example
 from tests.folders.layout import VOCABULARY, entry, index, indexed
+from tests.support.checkouts import links_as_text
 from tests.support.drift import config
 from tests.support.project import CHECKOUT
 
@@ -25,6 +26,7 @@ SCHEMA = files("db/schema.sql")
 
 COST = {
     "misplaced-file": Example("cost"),
+    "link-checked-out-as-text": Example("cost", beside=files("AGENTS.md"), then=links_as_text),
     "missing-import": Example("cost", beside=files("docs/testing.md")),
     "ignored-import": Example(
         "cost", CLAUDE_MD, beside=files("docs/style.md", "notes.mdx", "notes.md")
@@ -112,6 +114,9 @@ REFS = {
     "link-case-mismatch": Example("refs", CLAUDE_MD, beside=files("guide.md")),
     "link-from-wrong-base": Example("refs", beside=files("docs/schema.md")),
     "stale-import": Example("refs", beside=files("docs/style.md")),
+    "untracked-target": Example(
+        "check --repo-only", then=lambda project: project.write(files("docs/plan.md"))
+    ),
     "stale-command": Example("refs", CLAUDE_MD, beside={"justfile": "typecheck:\n  mypy\n"}),
     "stale-skill": Example(
         "refs",

@@ -42,3 +42,25 @@ def test_rules_and_paths_are_ignored_and_counted(folder):
     report = folder.open().conclude(Report(audit="test", findings=findings))
     assert [(finding.rule, finding.path) for finding in report.findings] == [(second.id, "a.md")]
     assert report.suppressed == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".ctxscope.yml", "budget: {max_resident_tokens: 1}\n"),
+        (".CtxScope.yaml", "# Nothing yet.\n"),
+        ("ctxscope.yaml", "# Limits\nbudget:\n  max_resident_tokens: 1\n"),
+        (".ctxscope.json", '{\n  "budget": {"max_resident_tokens": 1}\n}\n'),
+        ("ctxscope.toml", "[budget]\nmax_resident_tokens = 1\n"),
+    ],
+)
+def test_a_configuration_under_a_similar_name_is_refused_by_that_name(project, name, text):
+    result = project.write({name: text}).cli()
+    assert result.code == 1
+    assert f"{name} is not read" in result.stderr
+
+
+def test_a_saved_report_or_a_workflow_is_no_configuration(project):
+    project.write({"ctxscope.yml": "on: push\njobs:\n  gate: {}\n", ".ctxscope.json": ""})
+    assert project.cli("--repo-only", "--output", "ctxscope.json").code == 0
+    assert project.cli().code == 0

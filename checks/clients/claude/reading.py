@@ -52,6 +52,7 @@ def read_content(repository: Repository, path: Path) -> FileContent:
 
 
 def real_path(path: Path) -> Path:
+    """On this machine's disk. `Repository.real_path` also follows links that are only text."""
     return Path(os.path.realpath(path))
 
 
@@ -63,7 +64,7 @@ def files_under(repository: Repository, directory: Path) -> Iterator[Path]:
         path = pending.pop()
         if repository.is_file(path):
             yield path
-        elif repository.is_dir(path) and (real := real_path(path)) not in seen:
+        elif repository.is_dir(path) and (real := repository.real_path(path)) not in seen:
             seen.add(real)
             repository.progress("Reading directories", len(seen), None)
             pending += [path / name for name in reversed(repository.names_in(path))]

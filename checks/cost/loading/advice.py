@@ -7,7 +7,6 @@ from checks.clients.claude.imports import MAX_IMPORT_HOPS, is_importable, spell_
 from checks.clients.claude.instructions import Instruction
 from checks.clients.claude.instructions.reader import is_excluded
 from checks.clients.claude.permissions import read_denial
-from checks.clients.claude.reading import real_path
 from checks.core.text import safe_line
 from checks.cost.loading.context import RuleContext
 
@@ -27,10 +26,9 @@ def mend_import(context: RuleContext, holder: Instruction, path: Path, lead: str
         return None
     obstacle = _holder_obstacle(holder) or _obstacle(context, holder.path, path)
     if obstacle is None:
-        return safe_line(f"{lead} {_import_of(path, holder.path)}")
-    return safe_line(
-        f"Write `{_relative(path, real_path(holder.path))}` without the @: {obstacle}."
-    )
+        return safe_line(f"{lead} {_import_of(context, path, holder.path)}")
+    plain = _relative(path, context.repository.real_path(holder.path))
+    return safe_line(f"Write `{plain}` without the @: {obstacle}.")
 
 
 def add_import(context: RuleContext, path: Path, *holders: Path) -> str:
@@ -41,12 +39,12 @@ def add_import(context: RuleContext, path: Path, *holders: Path) -> str:
         return f"Copy its text into a rule: {show(holders[0])} is a link, or does not load."
     if obstacle := _obstacle(context, holder, path):
         return f"Copy its text into {show(holder)}: {obstacle}."
-    line = _import_of(path, holder)
+    line = _import_of(context, path, holder)
     if context.repository.exists(holder):
         fix = f"Add the line {line} to {show(holder)}."
     else:
         fix = f"Create {show(holder)} with the line {line}.{keep_agents_md(context, holder)}"
-    if os.path.islink(holders[0]):
+    if context.repository.files.is_link(holders[0]):
         fix += f" {show(holders[0])} is a link, so a line added there would edit another file."
     return fix
 
@@ -55,11 +53,13 @@ def move(context: RuleContext, path: Path, destination: Path) -> str:
     """Never over what is there, and never in a way that breaks a link."""
     shown = context.repository.display(destination)
     if is_taken(context, destination):
-        if os.path.islink(destination):
+        if context.repository.files.is_link(destination):
             return f"{shown} is taken by a link: keep whichever of the two is wanted."
         return f"Merge it into {shown}, which already exists."
-    if os.path.islink(path) and path.parent != destination.parent:
-        return f"Delete it and link {link(context, destination, real_path(path))}."
+    if context.repository.files.is_link(path) and path.parent != destination.parent:
+        return (
+            f"Delete it and link {link(context, destination, context.repository.real_path(path))}."
+        )
     if path.parent == destination.parent:
         return f"Rename it to {destination.name}."
     return f"Move it to {shown}."
@@ -67,7 +67,7 @@ def move(context: RuleContext, path: Path, destination: Path) -> str:
 
 def link(context: RuleContext, name: Path, target: Path) -> str:
     """`NAME to TARGET`, with the target spelled from the directory that really holds the link."""
-    relative = _relative(target, real_path(name.parent) / name.name)
+    relative = _relative(target, context.repository.real_path(name.parent) / name.name)
     return f"{context.repository.display(name)} to {relative}"
 
 
@@ -79,13 +79,14 @@ def keep_agents_md(context: RuleContext, new: Path) -> str:
     if not is_fallback or not new.name.startswith("CLAUDE"):
         return ""
     shown = context.repository.display(new)
-    return f" Add the line {_import_of(agents, new)} to {shown}, which would otherwise hide it."
+    line = _import_of(context, agents, new)
+    return f" Add the line {line} to {shown}, which would otherwise hide it."
 
 
 def _can_hold(context: RuleContext, holder: Path) -> bool:
     repository = context.repository
     leaves = holder.is_relative_to(repository.root) and not repository.contains(holder)
-    return not (os.path.islink(holder) or leaves or _is_banned(context, holder))
+    return not (repository.files.is_link(holder) or leaves or _is_banned(context, holder))
 
 
 def _holder_obstacle(holder: Instruction) -> str | None:
@@ -104,12 +105,12 @@ def _obstacle(context: RuleContext, holder: Path, path: Path) -> str | None:
         return "an import would send its values to the model"
     if not is_importable(path.name):
         return f"Claude Code does not import {path.suffix} files"
-    if _import_of(path, holder) is None:
+    if _import_of(context, path, holder) is None:
         return "no import can spell that name"
     if _is_banned(context, path):
         return "settings keep it from loading"
     is_users = holder.is_relative_to(repository.environment.config_dir)
-    if not is_users and not real_path(path).is_relative_to(repository.start):
+    if not is_users and not repository.real_path(path).is_relative_to(repository.start):
         return "an import from outside the start directory needs approval"
     return None
 
@@ -119,10 +120,11 @@ def _is_banned(context: RuleContext, path: Path) -> bool:
     return is_excluded(repository, path) or repository.derived(read_denial)(path)
 
 
-def _import_of(path: Path, holder: Path) -> str | None:
+def _import_of(context: RuleContext, path: Path, holder: Path) -> str | None:
     # The client resolves an import from the real path of the file that holds it.
-    is_beside = path.parent == holder.parent and not os.path.islink(holder)
-    return spell_import(path.name if is_beside else _relative(path, real_path(holder)))
+    files = context.repository.files
+    is_beside = path.parent == holder.parent and not files.is_link(holder)
+    return spell_import(path.name if is_beside else _relative(path, files.real_path(holder)))
 
 
 def _relative(path: Path, file: Path) -> str:

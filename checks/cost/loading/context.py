@@ -10,7 +10,7 @@ from typing import Any
 from checks.clients.claude.frontmatter import Frontmatter
 from checks.clients.claude.instructions import Instruction, Instructions
 from checks.clients.claude.listings import Listed, SkillListing
-from checks.clients.claude.reading import read_content, real_path
+from checks.clients.claude.reading import read_content
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
 from checks.core.rules import Rule
@@ -69,7 +69,8 @@ class RuleContext:
     @cached_property
     def reached(self) -> frozenset[Path]:
         """The real paths of the files that load or are listed."""
-        return frozenset(real_path(file.path) for file in (*self.instructions.loaded, *self.listed))
+        files = (*self.instructions.loaded, *self.listed)
+        return frozenset(self.repository.real_path(file.path) for file in files)
 
     def finding(
         self, rule: Rule, path: Path, line: int | None, message: str, **fields: Any

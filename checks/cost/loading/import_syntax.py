@@ -7,7 +7,6 @@ from pathlib import Path
 
 from checks.clients.claude.instructions import Instruction
 from checks.clients.claude.instructions.reader import resolve_import
-from checks.clients.claude.reading import real_path
 from checks.clients.inventory import ContextFile
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
@@ -44,6 +43,7 @@ class Misspelling:
 
 def find_misspellings(context: RuleContext) -> list[Misspelling]:
     """One for each file that nothing else loads or tries to."""
+    real_path = context.repository.real_path
     tried = {real_path(file.path) for file in context.instructions.files if file.kind == "import"}
     known = context.reached | tried
     by_file: dict[Path, Misspelling] = {}
@@ -78,6 +78,7 @@ def as_finding(context: RuleContext, slip: Misspelling) -> Finding:
 def _in_file(
     context: RuleContext, file: Instruction, known: frozenset[Path]
 ) -> Iterator[Misspelling]:
+    real_path = context.repository.real_path
     frontmatter, real = file.content.frontmatter, real_path(file.path)
     paths = {
         written: path

@@ -128,6 +128,8 @@ def _is_missing(context: RuleContext, dead: DeadImport) -> bool:
     target, repository = dead.mention.target, context.repository
     if dead.importer.role != "own" or repository.is_dir(dead.path):
         return False
+    if _is_in_absent_submodule(context, dead.path):
+        return False
     if target.startswith("~/") and dead.importer.scope == "project":
         return False
     if not dead.importer.path.name.lower().endswith(_DOCUMENT_SUFFIXES):
@@ -148,6 +150,13 @@ def _is_missing(context: RuleContext, dead: DeadImport) -> bool:
         bases = (dead.importer.path.parent, repository.root)
         return any(repository.is_dir(base / first) for base in bases)
     return True
+
+
+def _is_in_absent_submodule(context: RuleContext, path: Path) -> bool:
+    """Nothing is known of a submodule that is not checked out, or that the view hides."""
+    repository = context.repository
+    folders = (repository.root / name for name in repository.listing.submodules)
+    return any(path.is_relative_to(at) and not repository.names_in(at) for at in folders)
 
 
 def _collection(context: RuleContext, dead: DeadImport) -> list[Path]:

@@ -10,13 +10,7 @@ from pathlib import Path
 
 from checks.clients.claude.imports import is_importable
 from checks.clients.claude.listings.places import SKILL_FILE
-from checks.clients.claude.reading import (
-    context_directories,
-    files_under,
-    read_content,
-    real_path,
-    role_in,
-)
+from checks.clients.claude.reading import context_directories, files_under, read_content, role_in
 from checks.clients.inventory import Kind, Scope
 from checks.core.errors import Unreadable
 from checks.core.report import Finding
@@ -70,10 +64,17 @@ def find_misplaced(context: RuleContext) -> list[Misplaced]:
     unique: dict[Path, Misplaced] = {}
     for file in candidates:
         twin = spellings.get(str(file.path).lower())
-        real = real_path(file.path)
-        if real not in context.reached and not (twin and twin.samefile(file.path)):
+        real = repository.real_path(file.path)
+        if real not in context.reached and not (twin and _is_same_file(twin, file.path)):
             unique.setdefault(real, file)
     return list(unique.values())
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:
+        return first == second  # One of them is not checked out.
 
 
 def misplaced_files(context: RuleContext, files: list[Misplaced]) -> Iterator[Finding]:
@@ -215,7 +216,8 @@ def _as_markdown(rule: Path, context: RuleContext) -> str:
     destination = rule.with_suffix(".md")
     fix = move(context, rule, destination)
     # The client judges a link by the type of the file that it leads to.
-    is_unread_link = os.path.islink(rule) and not is_importable(real_path(rule).name)
+    files = context.repository.files
+    is_unread_link = files.is_link(rule) and not is_importable(files.real_path(rule).name)
     if is_unread_link and not is_taken(context, destination):
         fix = f"Replace the link with a copy named {destination.name}."
     with suppress(Unreadable):

@@ -40,7 +40,7 @@ def audit_servers(repository: Repository, options: ServersOptions) -> ServersRep
         findings=costs.findings,
         not_measured=gaps,
     )
-    return repository.conclude(report)
+    return repository.conclude(report, needs_git=False)
 
 
 def _headline(costs: ServerCosts, *, has_gaps: bool) -> str:

@@ -1,7 +1,5 @@
 """Licence claims that the licence files do not bear out."""
 
-import os
-
 from checks.core.errors import NotApplicable
 from checks.drift.licence_claims import Claim, find_claims
 from checks.drift.licences import (
@@ -65,7 +63,11 @@ def _licence_files(project: Project) -> dict[str, str]:
         if directory.lower() != "licenses":
             names = list(filter(is_licence_file, names))
         paths = [f"{directory}/{name}".lstrip("/") for name in names]
-        if files := [path for path in paths if os.path.isfile(project.repository.root / path)]:
+        if files := [
+            path
+            for path in paths
+            if project.repository.files.is_file(project.repository.root / path)
+        ]:
             return {path: project.text(project.real_path(path) or path) for path in files}
     documents = "".join(map(project.text, project.root_docs))
     nested = (path for path in project.files if is_licence_file(path.rpartition("/")[2]))

@@ -1,6 +1,5 @@
 """Missing, unknown and contradictory scopes, which decide where a file may be published."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -84,7 +83,9 @@ def _is_read(project: Project, path: str) -> bool:
     name, absolute = path.rpartition("/")[2], project.repository.root / path
     if name.startswith("_") or name == "README.md" or not project.includes(path):
         return False
-    is_plain = os.path.isfile(absolute) and not os.path.islink(absolute)
+    is_plain = project.repository.files.is_file(absolute) and not project.repository.files.is_link(
+        absolute
+    )
     return is_plain and project.repository.may_quote(path)
 
 

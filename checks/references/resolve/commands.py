@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from checks.core.errors import Unreadable
-from checks.core.report import NotMeasured, noting_gap
+from checks.core.report import NotMeasured
 from checks.references.extract.wording import wording_of
 from checks.references.extract.words import is_stand_in
 from checks.references.index import joined
@@ -121,7 +121,7 @@ class CommandCheck:
     def _removal_evidence(self, missing: Mapping[Invocation, list[str]]) -> dict[Invocation, str]:
         """The evidence for each call whose script a manifest once defined."""
         by_call: dict[Invocation, str] = {}
-        with noting_gap(self._checked.not_measured, "Whether missing scripts once existed"):
+        with self._removals.asking("Whether missing scripts once existed"):
             for call, evidence in self._earlier_definitions(missing):
                 by_call.setdefault(call, evidence)
         return by_call

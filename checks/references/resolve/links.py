@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
 from checks.clients.claude.imports import looks_like_path, spell_import
@@ -19,6 +19,7 @@ from checks.references.resolve import sites
 from checks.references.resolve.anchors import anchors_of, is_filled_in, slug
 from checks.references.working_tree import WorkingTree
 from checks.sources.repository import Repository
+from checks.sources.repository_only import RepositoryOnly
 
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//|~|www\.|[\w.-]+\.(?:com|org|net|io|dev|ai)(?:/|$)")
 _NOT_A_HEADING = re.compile(r"L\d+.*|:~:.*|readme")
@@ -56,6 +57,23 @@ class LinkCheck:
                 self._checked.references += 1
                 report = self._report_link if reference.kind == "link" else self._report_import
                 report(reference, places)
+        hidden = {ref: places[0] for ref, places in missing.items() if places[0] in ignored}
+        self._report_untracked(resolved | hidden)
+
+    def _report_untracked(self, targets: Mapping[Reference, str]) -> None:
+        """Only a report that is made for other clones says what they will lack."""
+        repository = self._repository
+        if not isinstance(repository, RepositoryOnly):
+            return
+        shared = {
+            ref: at for ref, at in targets.items() if ref.source.path in repository.listing.tracked
+        }
+        not_added = repository.not_added(set(shared.values()))
+        for reference, path in shared.items():
+            if path in not_added:
+                problem = "is not tracked by git, so a clone will lack it"
+                fix = f"Add {repository.followed(path)} to git, or remove the {reference.kind}."
+                self._report(reference, rules.UNTRACKED_TARGET, problem, fix=fix)
 
     def _is_displaced(self, source: Referrer) -> bool:
         """Whether its links are for another place: it is a template, or a saved web page."""

@@ -106,7 +106,9 @@ def _is_in_code(repository: Repository, name: str) -> bool:
     """Whether the project's own program has a command or route of this name."""
     if repository.git is None:
         return False
-    options = ("-l", "-I", "-E", "--no-recurse-submodules", "-e", f"[\"'` ]{name}[\"'` ]")
+    options = ["-l", "-I", "-E", "--no-recurse-submodules", "-e", f"[\"'` ]{name}[\"'` ]"]
+    if repository.listing.absent and not repository.git.is_partial:
+        options.append("--cached")
     return bool(repository.git.run("grep", *options, "--", *_PROGRAM_FILES, accept=(0, 1)))
 
 

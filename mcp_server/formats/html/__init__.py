@@ -43,7 +43,7 @@ def render(report: OverviewReport) -> str:
 def _header(report: OverviewReport, name: str) -> Html:
     if any(finding.gates for finding in report.findings):
         tone, verdict = "bad", "Fails the gate"
-    elif report.failed_audits:
+    elif not report.is_complete:
         tone, verdict = "warn", "Incomplete"
     else:
         tone, verdict = "good", "Passes the gate"

@@ -18,7 +18,6 @@ from checks.clients.claude.reading import (
     FileContent,
     files_under,
     read_content,
-    real_path,
     role_in,
 )
 from checks.clients.claude.settings import Problem, load_settings
@@ -58,6 +57,7 @@ class Reader:
         self.dead_imports: list[DeadImport] = []
         self.problems: list[Problem] = []
         self._repository = repository
+        self._real_path = repository.real_path
         state = repository.derived(load_settings).project_state
         self._may_leave = bool(state.get("hasClaudeMdExternalIncludesApproved"))
         self._is_denied = read_denial(repository)
@@ -74,10 +74,12 @@ class Reader:
         role = role_in(self._repository, directory.parent.parent)
         for path in files_under(self._repository, directory):
             if path.name.endswith(".md"):
-                rule = Instruction("rule", real_path(path), scope, role=role)
+                rule = Instruction("rule", self._real_path(path), scope, role=role)
                 if obstacle := self._ban(path, scope):
                     self._skip(replace(rule, path=path), obstacle)
-                elif any(self._ban(at, scope) == "excluded" for at in _linked(path, directory)):
+                elif any(
+                    self._ban(at, scope) == "excluded" for at in self._linked(path, directory)
+                ):
                     self._skip(replace(rule, path=path), "excluded")
                 elif not is_importable(rule.path.name):
                     self._skip(replace(rule, path=path), "linked_type")
@@ -102,7 +104,7 @@ class Reader:
         return never(filled, obstacle) if obstacle else filled
 
     def _tree(self, file: Instruction, seen: set[Path], depth: int) -> Iterator[Instruction]:
-        real = real_path(file.path)
+        real = self._real_path(file.path)
         if file.path in seen or real in seen:
             return
         if obstacle := self._obstacle(file, depth):
@@ -137,13 +139,15 @@ class Reader:
             return None
         if is_excluded(self._repository, path):
             return "excluded"
-        is_denied = scope != "user" and (self._is_denied(path) or self._is_denied(real_path(path)))
+        is_denied = scope != "user" and (
+            self._is_denied(path) or self._is_denied(self._real_path(path))
+        )
         return "denied" if is_denied else None
 
     def _may_reach(self, file: Instruction) -> bool:
         if self._may_leave or file.scope == "user":
             return True
-        return real_path(file.path).is_relative_to(self._repository.start)
+        return self._real_path(file.path).is_relative_to(self._repository.start)
 
     def _skip(self, file: Instruction, obstacle: Obstacle) -> None:
         self.skipped.append(never(file, obstacle))
@@ -168,11 +172,10 @@ class Reader:
             text = trim(content.frontmatter.body)
             return _Parsed(content, text, obstacle=None if text else "unreadable")
 
-
-def _linked(rule: Path, rules: Path) -> Iterator[Path]:
-    """The folders on the way that lie behind a link. Only those can be excluded by their name."""
-    folders = rule.parents[: len(rule.parts) - len(rules.parts) - 1]
-    return (folder for folder in folders if real_path(folder) != folder)
+    def _linked(self, rule: Path, rules: Path) -> Iterator[Path]:
+        """The folders on the way that lie behind a link. Only those can be excluded by name."""
+        folders = rule.parents[: len(rule.parts) - len(rules.parts) - 1]
+        return (folder for folder in folders if self._real_path(folder) != folder)
 
 
 def is_excluded(repository: Repository, path: Path) -> bool:

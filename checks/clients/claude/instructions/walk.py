@@ -9,7 +9,7 @@ from checks.clients.claude.instructions.model import Instruction, Instructions, 
 from checks.clients.claude.instructions.reader import Reader, never
 from checks.clients.claude.locations import main_root
 from checks.clients.claude.patterns import written_paths
-from checks.clients.claude.reading import context_directories, real_path, role_in, scope_of
+from checks.clients.claude.reading import context_directories, role_in, scope_of
 from checks.clients.claude.settings import BARE_SWITCH, Settings, load_settings
 from checks.clients.inventory import Scope
 from checks.core.text import excerpt
@@ -69,7 +69,8 @@ class _Walk:
                 self._beside_start(directory)
         reader = self._reader
         files = [self._switched(file) for file in self._files]
-        files = [self._explained(file) for file in _each_once([*files, *reader.skipped])]
+        once = _each_once(self._repository, [*files, *reader.skipped])
+        files = [self._explained(file) for file in once]
         loaded = {file.path for file in files if file.loads != "never"}
         dead = {(d.importer.path, d.mention): d for d in reader.dead_imports}
         return Instructions(
@@ -248,7 +249,7 @@ def _start_reason(file: Instruction) -> str:
     return "in or above the start directory"
 
 
-def _each_once(files: list[Instruction]) -> list[Instruction]:
+def _each_once(repository: Repository, files: list[Instruction]) -> list[Instruction]:
     """Lists each path once, with all its triggers. As in the client, a link is another path."""
     loaded: dict[Path, Instruction] = {}
     for file in sorted(files, key=lambda file: file.loads != "start"):
@@ -256,9 +257,9 @@ def _each_once(files: list[Instruction]) -> list[Instruction]:
             first = loaded.setdefault(file.path, file)
             if first is not file and first.loads == "on_demand":
                 loaded[file.path] = replace(first, triggers=first.triggers + file.triggers)
-    counted = set(map(real_path, loaded))
+    counted = set(map(repository.real_path, loaded))
     rest: dict[Path, Instruction] = {}
     for file in files:
-        if file.loads == "never" and real_path(file.path) not in counted:
+        if file.loads == "never" and repository.real_path(file.path) not in counted:
             rest.setdefault(file.path, file)
     return [*loaded.values(), *rest.values()]

@@ -12,7 +12,6 @@ from checks.clients.claude.listings.model import Catalogue, Listed
 from checks.clients.claude.listings.places import folders, markdown_under, plugin_paths
 from checks.clients.claude.permissions import denies
 from checks.clients.claude.plugins import load_plugins
-from checks.clients.claude.reading import real_path
 from checks.clients.claude.settings import BARE_SWITCH, Settings, load_settings
 from checks.clients.inventory import Scope
 from checks.sources.repository import Repository
@@ -55,9 +54,12 @@ def _own_agents(repository: Repository, catalogue: Catalogue) -> Iterator[Listed
     seen: set[Path] = set()
     for scope, folder in folders(repository, "agents"):
         for path, _ in reversed(list(markdown_under(repository, folder))):
-            if real_path(path) in seen or (content := catalogue.read(path)) is None:
+            if (
+                catalogue.repository.real_path(path) in seen
+                or (content := catalogue.read(path)) is None
+            ):
                 continue
-            seen.add(real_path(path))
+            seen.add(catalogue.repository.real_path(path))
             fields = content.frontmatter.fields
             given = fields.get("name")
             name = given if isinstance(given, str) and given else path.stem

@@ -11,7 +11,7 @@ from checks.clients.claude.javascript import collation_key, to_string
 from checks.clients.claude.listings.model import Catalogue, Listed
 from checks.clients.claude.listings.places import SKILL_FILE, folders, markdown_under, plugin_paths
 from checks.clients.claude.plugins import MANIFEST, Plugin, load_plugins
-from checks.clients.claude.reading import FileContent, context_directories, real_path, role_in
+from checks.clients.claude.reading import FileContent, context_directories, role_in
 from checks.clients.inventory import Scope
 from checks.sources.repository import Repository
 
@@ -57,7 +57,7 @@ class Discovery:
 
     def _read(self, entries: Iterable[Listed]) -> Iterator[Listed]:
         for entry in entries:
-            real = real_path(entry.path)
+            real = self._repository.real_path(entry.path)
             if real not in self._seen and (content := self._catalogue.read(entry.path)):
                 self._seen.add(real)
                 self._repository.progress("Reading skills", len(self._seen), None)
