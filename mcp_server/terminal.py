@@ -14,6 +14,7 @@ from checks.core.environment import Environment
 from checks.core.errors import Refusal, Unreadable, did_you_mean, log_traceback
 from checks.core.report import Report
 from checks.core.text import safe_line
+from checks.sources.repository import Repository
 from checks.sources.writing import write_file
 from mcp_server.audits import command_named, command_names
 from mcp_server.command import Call, Command
@@ -63,6 +64,7 @@ def _run(command: Command, words: list[str], call: Call, bar: ProgressBar) -> in
         return 0
     if destination is not None:
         stream.flush()
+        _check_not_planted(destination, call.repository)
         _save(destination, saved.getvalue())
         print(safe_line(f"{report.headline} Wrote {arguments.output}."), file=sys.stderr)
     if report.reason:
@@ -126,6 +128,17 @@ def _destination(output: str | None, environment: Environment) -> Path | None:
     if not os.path.isdir(path.parent):
         raise Refusal(f"--output '{output}' is in a directory that does not exist.")
     return path
+
+
+def _check_not_planted(path: Path, repository: Repository | None) -> None:
+    """A pull request can commit a link under the name that CI writes its report to."""
+    if repository is None or repository.git is None:
+        return
+    listing, end = repository.listing, repository.followed(path)
+    steps = (Path(os.path.realpath(at.parent), at.name) for at in (path, *path.parents))
+    links = listing.symlinks & listing.tracked & set(map(repository.display, steps))
+    if links and (not repository.contains(path) or ".git" in end.split("/")):
+        raise Refusal(f"--output is not written: the committed link {min(links)} leads to {end}.")
 
 
 def _save(path: Path, content: bytes) -> None:

@@ -245,6 +245,20 @@ class TestOutput:
         assert (project.root / "report.md").is_symlink()
         assert "ctxscope" in (project.home / "latest.md").read_text(encoding="utf-8")
 
+    @pytest.mark.parametrize(
+        ("link", "target", "output"),
+        [
+            ("report.md", "../home/.profile", "report.md"),
+            ("report.md", ".git/description", "report.md"),
+            ("out", "../home", "out/.profile"),
+        ],
+    )
+    def test_a_committed_link_cannot_redirect_the_report(self, project, link, target, output):
+        project.link(link, target).commit()
+        result = project.cli("--output", output)
+        assert (result.code, f"the committed link {link}" in result.stderr) == (1, True)
+        assert not (project.root / output).exists()
+
     @pytest.mark.parametrize(("target", "code"), [("ci/accepted.json", 0), ("../other.json", 1)])
     def test_a_linked_baseline_is_written_only_inside_the_repository(self, project, target, code):
         empty = '{"version": 1, "findings": []}'
