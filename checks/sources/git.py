@@ -2,14 +2,12 @@
 
 import os
 import re
-import shlex
-import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,61 +15,18 @@ from pathlib import Path
 from checks.core.environment import Environment, Progress, no_progress
 from checks.core.errors import Unreadable
 from checks.core.text import excerpt
+from checks.sources import git_guards
 from checks.sources.leftovers import held
+from checks.sources.programs import ProgramSearch
 
 MIN_VERSION = "2.31"
-"""The first to take settings from variables, which is how the guards below reach it."""
+"""The first to take settings from variables, which is how our guards reach it."""
 TIME_LIMIT_SECONDS = 120.0
 _CANCEL_POLL_SECONDS = 0.25
 
-# Enough to find git and the user's own settings. GIT_DIR and its like would redirect it.
-_INHERITED = (
-    *("PATH", "XDG_CONFIG_HOME", "SYSTEMROOT", "TMPDIR", "TEMP", "SUDO_UID"),
-    *("GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"),
-)
-_VARIABLES = {
-    "GIT_ALLOW_PROTOCOL": "",
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_TERMINAL_PROMPT": "0",
-    "LC_ALL": "C",
-}
-_SETTINGS = {
-    "color.ui": "false",
-    # Left alone, git maps and caches hundreds of megabytes of a long history.
-    "core.deltaBaseCacheLimit": "32m",
-    "core.packedGitLimit": "64m",
-    "core.packedGitWindowSize": "16m",
-    "core.fsmonitor": "false",
-    "core.hooksPath": os.devnull,
-    "core.quotePath": "false",
-    "diff.autoRefreshIndex": "false",
-    "gc.auto": "0",
-    "log.showSignature": "false",
-    "maintenance.auto": "false",
-    # Git's own defaults, so that a user's settings cannot change what history proves.
-    "diff.algorithm": "myers",
-    "diff.indentHeuristic": "true",
-    "diff.renameLimit": "1000",
-    "log.showRoot": "true",
-}
 _SETTINGS_READ = r"^(filter\.|core\.symlinks$|extensions\.partialclone$|remote\..*\.promisor$)"
 _OBJECT_MISSING = re.compile(
     r"promisor|(?:unable to|cannot|could not) read|bad (?:tree )?object", re.I
-)
-_NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
-_FLAGS = {
-    "blame": ("--no-textconv",),
-    "diff": (*_NO_DRIVERS, "--ignore-submodules=all"),
-    "diff-index": (*_NO_DRIVERS, "--ignore-submodules=all"),
-    "diff-tree": _NO_DRIVERS,
-    "log": _NO_DRIVERS,
-    "show": _NO_DRIVERS,
-    "status": ("--ignore-submodules=all",),
-}
-# These never hash or write a working-tree file, so no filter can run.
-_FILTERLESS = frozenset(
-    {"check-attr", "check-ignore", "config", "log", "ls-tree", "merge-base", "rev-parse"}
 )
 
 
@@ -120,11 +75,13 @@ class Git:
         self._progress = progress
         inherited = environment.variables
         self._variables = {
-            **{name: inherited[name] for name in _INHERITED if name in inherited},
-            **_VARIABLES,
+            **{name: inherited[name] for name in git_guards.INHERITED if name in inherited},
+            **git_guards.VARIABLES,
             "HOME": str(environment.home),
         }
-        self._trusted = [("safe.directory", path) for path in _safe_directories(inherited)]
+        self._trusted = [
+            ("safe.directory", path) for path in git_guards.safe_directories(inherited)
+        ]
 
     def run(
         self,
@@ -137,10 +94,12 @@ class Git:
         time_limit: float = TIME_LIMIT_SECONDS,
     ) -> bytes:
         """Standard output. Raises `GitError` unless the exit status is in `accept`."""
-        guards = _SETTINGS if command in _FILTERLESS else _SETTINGS | self._filters_off
+        guards = git_guards.SETTINGS
+        if command not in git_guards.FILTERLESS:
+            guards = guards | self._filters_off
         pairs = [*self._trusted, *guards.items(), *(settings or {}).items()]
-        environment = {**self._variables, **self._location, **_as_variables(pairs)}
-        words = [command, *_FLAGS.get(command, ()), *arguments]
+        environment = {**self._variables, **self._location, **git_guards.as_variables(pairs)}
+        words = [command, *git_guards.FLAGS.get(command, ()), *arguments]
         start = partial(self._start, words, {**environment, **(variables or {})}, stdin)
         with held(start, _end) as process, process:
             try:
@@ -244,13 +203,9 @@ class Git:
 
     @cached_property
     def _program(self) -> str:
-        # Absolute entries only: a relative one would find a program inside the repository.
-        entries = self._variables.get("PATH", os.defpath).split(os.pathsep)
-        for entry in filter(os.path.isabs, entries):
-            if program := shutil.which(
-                os.path.join(entry, "git.exe" if os.name == "nt" else "git")
-            ):
-                return program
+        search = ProgramSearch(self._variables, is_windows=os.name == "nt")
+        if program := search.find("git.exe" if os.name == "nt" else "git", self.root):
+            return program
         raise GitError("git is not installed", f"Install git {MIN_VERSION} or later.")
 
     @property
@@ -300,24 +255,3 @@ def _as_input(data: bytes | None) -> Iterator[int]:
         file.write(data)
         file.seek(0)
         yield file.fileno()
-
-
-def _safe_directories(variables: Mapping[str, str]) -> list[str]:
-    """Those that `GIT_CONFIG_KEY_n` and `git -c` name. Their other settings are not passed on."""
-    count = variables.get("GIT_CONFIG_COUNT", "")
-    settings = [
-        f"{variables.get(f'GIT_CONFIG_KEY_{n}')}={variables.get(f'GIT_CONFIG_VALUE_{n}', '')}"
-        for n in range(min(int(count), len(variables)) if count.isdecimal() else 0)
-    ]
-    with suppress(ValueError):
-        settings += shlex.split(variables.get("GIT_CONFIG_PARAMETERS", ""))
-    pairs = (setting.partition("=") for setting in settings)
-    return [value for key, _, value in pairs if key.lower() == "safe.directory"]
-
-
-def _as_variables(settings: Sequence[tuple[str, str]]) -> dict[str, str]:
-    # Unlike `-c`, variables carry a filter's name safely whatever characters it holds.
-    variables = {"GIT_CONFIG_COUNT": str(len(settings))}
-    for index, (key, value) in enumerate(settings):
-        variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    return variables

@@ -15,9 +15,9 @@ from checks.clients.claude.servers.entries import Entry
 from checks.clients.claude.settings import Settings, load_settings
 from checks.core.usage import usage
 from checks.cost.servers.lists import NoList
+from checks.sources.programs import ProgramSearch
 from checks.sources.repository import Repository
 from mcp_server.probe.failures import explain_failure
-from mcp_server.probe.programs import ProgramSearch
 
 _INHERITED = (*DEFAULT_INHERITED_ENV_VARS, "LANG", "LC_ALL", "TMPDIR")
 _CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")

@@ -70,3 +70,11 @@ def test_a_users_git_settings_change_no_finding(project):
         "[diff]\nrenames = false\nrenameLimit = 1\n[blame]\nignoreRevsFile = absent\n"
     )
     assert project.write_home({".gitconfig": settings}).record("--base", "HEAD~") == before
+
+
+def test_a_graft_in_this_clone_hides_no_history(project):
+    project.commit({"CLAUDE.md": "The basket is in `cart/`.\n", "cart/items.py": "items = []\n"})
+    project.commit({"CLAUDE.md": "The basket is in `cart/items.py`.\n"})
+    project.git("rm", "-rq", "cart")
+    project.git("replace", "--graft", project.commit())
+    assert rules_of(project.record("refs")) == ["stale-path"]

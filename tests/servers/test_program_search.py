@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from checks.sources.programs import ProgramSearch
 from mcp_server.launch import on_path
-from mcp_server.probe.programs import ProgramSearch
 from tests.support.servers import Mock, configure_user, gaps
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the programs are shell scripts")

@@ -1,4 +1,4 @@
-"""Finds a server's program, and never takes a file of the audited repository for it."""
+"""Finds a program to run, and never takes a file of the audited repository for it."""
 
 import os
 import shutil
