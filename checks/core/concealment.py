@@ -31,7 +31,7 @@ def concealed(
             values = [*values, target]
         texts = ((key, text) for key in _QUOTING_KEYS if (text := getattr(finding, key)))
         update = {key: safe for key, text in texts if (safe := _without(values, text)) != text}
-        return finding.model_copy(update=update) if update else finding
+        return finding.updated(**update) if update else finding
 
     return list(map(without_secrets, findings))
 

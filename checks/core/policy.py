@@ -42,7 +42,7 @@ class Policy:
             "suppressed": report.suppressed + len(hidden),
             "not_measured": list(dict.fromkeys(report.not_measured)),
         }
-        report = report.model_copy(update=update)
+        report = report.updated(**update)
         if report.blocker and self.may_gate(audit_named(report.audit)):
             return report.without_verdict(report.blocker)
         return report
@@ -55,7 +55,7 @@ class Policy:
             gates = chosen
         else:
             gates = finding.gates and finding.severity <= "P1"
-        return finding if gates == finding.gates else finding.model_copy(update={"gates": gates})
+        return finding if gates == finding.gates else finding.updated(gates=gates)
 
     def may_gate(self, audit: Audit) -> bool:
         """Whether any rule of an audit gates in this repository."""
@@ -121,7 +121,7 @@ def _identified(findings: Iterable[Finding]) -> Iterable[Finding]:
             "fingerprint": finding.fingerprint or digest(*identity),
             "fault": finding.fault or digest(*fault_of(finding)),
         }
-        yield finding.model_copy(update=keys)
+        yield finding.updated(**keys)
 
 
 def _order(finding: Finding) -> tuple[bool, str, str, int]:

@@ -83,7 +83,7 @@ class Finding(Model):
         update: dict[str, Any] = {"related": [at for at in dict.fromkeys(places) if at != here]}
         for key in ("fix", "tokens"):
             update[key] = next(filter(None, (getattr(one, key) for one in (self, *others))), None)
-        return self.model_copy(update=update)
+        return self.updated(**update)
 
 
 class NotMeasured(Model):
@@ -140,13 +140,13 @@ class Report(Model):
     def with_full_headline(self) -> Self:
         """This report with a headline that also says what went unchecked."""
         summaries = dict.fromkeys(gap.summary for gap in self.unchecked)
-        return self.model_copy(update={"headline": " ".join([self.headline, *summaries])})
+        return self.updated(headline=" ".join([self.headline, *summaries]))
 
     def without_verdict(self, reason: str) -> Self:
         """This report as refused, unless a finding gates or it already is."""
         if self.exit_code:
             return self
-        return self.model_copy(update={"outcome": "refused", "reason": reason})
+        return self.updated(outcome="refused", reason=reason)
 
     @property
     def exit_code(self) -> int:

@@ -61,18 +61,16 @@ def audit_drift(repository: Repository, options: DriftOptions) -> DriftReport:
     diff = "".join(patch.diff for patch in patches) or None
     for name in {finding.rule for finding in findings}:
         if results[name].status == "pass":
-            results[name] = results[name].model_copy(update={"status": "findings"})
-    return report.model_copy(
-        update={
-            "headline": _headline(findings, list(results.values())),
-            "findings": findings,
-            "totals": Totals.of(findings),
-            "checks": results,
-            "diff": diff,
-            "diff_redacted": is_redacted(diff) if diff else None,
-            "patches": tuple(patches),
-            "duration_ms": round((time.monotonic() - started) * 1000),
-        }
+            results[name] = results[name].updated(status="findings")
+    return report.updated(
+        headline=_headline(findings, list(results.values())),
+        findings=findings,
+        totals=Totals.of(findings),
+        checks=results,
+        diff=diff,
+        diff_redacted=is_redacted(diff) if diff else None,
+        patches=tuple(patches),
+        duration_ms=round((time.monotonic() - started) * 1000),
     )
 
 
@@ -115,13 +113,13 @@ def _run(name: str, project: Project) -> tuple[CheckResult, list[DriftFinding]]:
         result = CheckResult(status="error", reason=str(error))
     unverified = next((note.unverified for note in notes if note.unverified is not None), None)
     update = {"notes": [note.text for note in notes], "unverified": unverified}
-    return result.model_copy(update=update), hits
+    return result.updated(**update), hits
 
 
 def _identified(hit: DriftFinding, repository: Repository) -> DriftFinding:
     root, home = repository.root, repository.environment.home
     identity = fingerprint(hit.rule, hit.path, hit.message, root=root, home=home)
-    return hit.model_copy(update={"fingerprint": identity})
+    return hit.updated(fingerprint=identity)
 
 
 def _branch(repository: Repository) -> str | None:

@@ -45,7 +45,7 @@ def plan_fixes(
         for index in indexes:
             if own := safe.intersection(findings[index].edits):
                 update = {"auto_fixable": True, "diff": source.diff(own)}
-                planned[index] = findings[index].model_copy(update=update)
+                planned[index] = findings[index].updated(**update)
         if safe:
             patches.append(Patch(path, source.data, source.edited(safe), source.diff(safe)))
     return planned, patches

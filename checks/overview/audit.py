@@ -71,7 +71,7 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
         **{key: value for run in runs if run.part for key, value in run.part.figures.items()},
     )
     report = repository.conclude(report, is_excused)
-    report = report.model_copy(update={"audits": audit_lines(runs, report.findings, baselined)})
+    report = report.updated(audits=audit_lines(runs, report.findings, baselined))
     report = _unless_a_gate_failed(summed_up(report, runs), runs, repository)
     return without_machine_paths(report, repository) if repo_only else report
 

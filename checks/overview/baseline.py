@@ -158,7 +158,7 @@ def _with_targets(
     for entry in recorded:
         if entry.texts is None and entry.fingerprint not in present:
             target = by_fingerprint(entry.rule, entry.path).get(entry.fingerprint)
-            yield entry.model_copy(update={"target": target and safe_line(target)})
+            yield entry.updated(target=target and safe_line(target))
         else:
             yield entry
 

@@ -60,7 +60,7 @@ def mark_new(
     before = [list(map(renamed, own)) for own in map(Matcher(then).occurrences, earlier)]
     marked, gone = Matcher(now).match(findings, list(chain.from_iterable(before)), unsure)
     fixed = sum(gone.issuperset(own) and own[0].audit not in unsure for own in before)
-    return [finding.model_copy(update={"new": is_new}) for finding, is_new in marked], fixed
+    return [finding.updated(new=is_new) for finding, is_new in marked], fixed
 
 
 def _unstaged_moves(now: Repository, then: Repository) -> dict[str, str]:

@@ -162,4 +162,4 @@ def _marked(finding: OverviewFinding, added: Sequence[Occurrence]) -> tuple[Over
         "related": [first, *(at for at in finding.related if at.line != added[0].line)],
         "evidence": f"{finding.evidence or ''} It was already on line {finding.line}.".lstrip(),
     }
-    return finding.model_copy(update=update), True
+    return finding.updated(**update), True

@@ -25,7 +25,7 @@ def without_personal_files(report: Report, repository: Repository) -> Report:
     if left_out := len(report.findings) - len(findings):
         what = f"{counted(left_out, 'finding')} about this machine"
         gaps.append(NotMeasured(what=what, reason="this format is made to be published"))
-    return report.model_copy(update={"findings": findings, "not_measured": gaps})
+    return report.updated(findings=findings, not_measured=gaps)
 
 
 def without_machine_paths(report: OverviewReport, repository: Repository) -> OverviewReport:
@@ -41,8 +41,8 @@ def without_machine_paths(report: OverviewReport, repository: Repository) -> Ove
 
     def cleaned(row: Any) -> Any:
         texts = ((key, text) for key, text in row if key in _PROSE_KEYS and text)
-        return row.model_copy(update={k: pattern.sub(lambda at: names[at[0]], t) for k, t in texts})
+        return row.updated(**{k: pattern.sub(lambda at: names[at[0]], t) for k, t in texts})
 
     lists = ("findings", "not_measured", "actions", "audits")
     update = {k: list(map(cleaned, getattr(report, k))) for k in lists}
-    return report.model_copy(update=update | {"reason": cleaned(report).reason})
+    return report.updated(**update, reason=cleaned(report).reason)

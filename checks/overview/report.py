@@ -57,7 +57,7 @@ class OverviewFinding(Finding):
             "also_seen_by": [other.audit for other in others],
             "other_fingerprints": [other.fingerprint for other in others],
         }
-        return super().absorbing(others).model_copy(update=update)
+        return super().absorbing(others).updated(**update)
 
 
 class Action(_Excerpt):

@@ -49,19 +49,17 @@ def _named(gap: NotMeasured, run: Run, own: RepositoryOnly) -> NotMeasured:
     update: dict[str, object] = {"what": f"{run.audit.name}: {gap.what}"}
     if isinstance(gap, Unchecked):
         update["blocks"] = gap.blocks and own.policy.may_gate(run.audit)
-    return gap.model_copy(update=update)
+    return gap.updated(**update)
 
 
 def summed_up(report: OverviewReport, runs: Sequence[Run]) -> OverviewReport:
     new = sum(bool(finding.new) for finding in report.findings if finding.audit != report.audit)
     savings = [Action(audit=r.audit.name, **at) for r in runs if r.part for at in r.part.savings]
-    return report.model_copy(
-        update={
-            "headline": f"{_size(report)} {_verdict(report)}",
-            "resident_by_kind": _by_kind(report.resident),
-            "actions": top_actions(report.findings, savings),
-            "change": report.change and report.change.model_copy(update={"new_findings": new}),
-        }
+    return report.updated(
+        headline=f"{_size(report)} {_verdict(report)}",
+        resident_by_kind=_by_kind(report.resident),
+        actions=top_actions(report.findings, savings),
+        change=report.change and report.change.updated(new_findings=new),
     )
 
 

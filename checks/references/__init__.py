@@ -14,7 +14,7 @@ def _in_overview(plan: Plan) -> Part:
     report = AUDIT.run(repository, AUDIT.options())
     if plan.every_file:  # A baseline is shared, and what is yet to be added is one user's state.
         shared = [found for found in report.findings if found.rule != "untracked-target"]
-        report = report.model_copy(update={"findings": shared})
+        report = report.updated(findings=shared)
     return Part(report, is_exhaustive=has_history or repository.git_root is None)
 
 

@@ -247,9 +247,9 @@ class Repository:
             "findings": [found for found in report.findings if not self.misread.spoils(found)],
             "not_measured": [*unchecked, *report.not_measured, *self.misread.new_gaps()],
         }
-        report = self.policy.conclude(report.model_copy(update=update), excuse)
+        report = self.policy.conclude(report.updated(**update), excuse)
         findings = concealed(report.findings, lru_cache(_REMEMBERED_FILES)(self._lines))
-        return report.model_copy(update={"findings": findings})
+        return report.updated(findings=findings)
 
     def unchecked(self, *, needs_git: bool = True) -> list[Lacking]:
         """What this run has needed so far, and the checkout could not give."""

@@ -17,10 +17,10 @@ def with_workflow_paths(report: OverviewReport, repository: Repository) -> Overv
     prefix = repository.root.relative_to(top).as_posix()
 
     def moved(place: Any, **more: Any) -> Any:
-        return place.model_copy(update={"path": f"{prefix}/{place.path}", **more})
+        return place.updated(path=f"{prefix}/{place.path}", **more)
 
     findings = [moved(found, related=list(map(moved, found.related))) for found in report.findings]
-    return report.model_copy(update={"findings": findings})
+    return report.updated(findings=findings)
 
 
 def _workflow_root(repository: Repository) -> Path | None:
