@@ -13,7 +13,7 @@ from checks.overview.budget import budget_findings, own_tokens
 from checks.overview.merge_base import compare, resolve_base
 from checks.overview.publishing import without_machine_paths
 from checks.overview.report import BudgetUse, OverviewOptions, OverviewReport
-from checks.overview.runner import Run, faults_of, run_audits
+from checks.overview.runner import BlindSpots, Run, faults_of, run_audits
 from checks.overview.summary import audit_lines, gaps_of, summed_up
 from checks.sources.repository import Repository
 from checks.sources.repository_only import RepositoryOnly
@@ -39,7 +39,7 @@ def audit_overview(repository: Repository, options: OverviewOptions) -> Overview
     runs = run_audits(Plan(own if repo_only else repository, repo_only, options.base, every_file))
     faults, ignored = faults_of(runs, own, repo_only)
     gaps = gaps_of(runs, own, repo_only)
-    unsure = {run.audit.name for run in runs if not run.is_exhaustive}
+    unsure = BlindSpots(runs)
 
     is_budgeted = repo_only or any(limit is not None for _, limit in limits)
     tokens = own_tokens(own) if is_budgeted else Counter[str]()

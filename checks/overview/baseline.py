@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -19,6 +19,7 @@ from checks.core.text import safe_line
 from checks.core.usage import usage
 from checks.overview.identity import Matcher, Occurrence
 from checks.overview.report import BaselineUse, OverviewFinding
+from checks.overview.runner import BlindSpots
 from checks.registry import rules_by_id
 from checks.sources.files import decode
 from checks.sources.json import parse_json
@@ -67,12 +68,12 @@ def renew_baseline(
     repository: Repository,
     recorded: Sequence[Entry],
     findings: Sequence[OverviewFinding],
-    unsure: Container[str],
+    unsure: BlindSpots,
 ) -> list[Entry]:
-    """Records the findings, and keeps what an `unsure` audit may have missed. Raises `Refusal`."""
+    """Records the findings, and keeps the entries that `unsure` covers. Raises `Refusal`."""
     matcher = Matcher(repository)
     _, unfound = _match(matcher, recorded, findings, unsure)
-    entries = [entry for entry in unfound if entry.audit in unsure]
+    entries = [entry for entry in unfound if unsure.cover(entry.audit, entry.path)]
     for finding in findings:
         texts = [occurrence.text for occurrence in matcher.occurrences(finding)]
         target = finding.target and safe_line(finding.target)
@@ -86,7 +87,7 @@ def apply_baseline(
     repository: Repository,
     recorded: Sequence[Entry] | None,
     findings: Sequence[OverviewFinding],
-    unsure: Container[str],
+    unsure: BlindSpots,
     *,
     written: bool,
 ) -> tuple[Sequence[OverviewFinding], list[OverviewFinding], BaselineUse | None]:
@@ -99,7 +100,7 @@ def apply_baseline(
         path=BASELINE_FILE,
         recorded=len(recorded),
         hidden=len(hidden),
-        fixed=sum(entry.audit not in unsure for entry in unfound),
+        fixed=sum(not unsure.cover(entry.audit, entry.path) for entry in unfound),
         written=written,
     )
     return [finding for finding, is_new in marked if is_new], hidden, use
@@ -109,7 +110,7 @@ def _match(
     matcher: Matcher,
     recorded: Sequence[Entry],
     findings: Sequence[OverviewFinding],
-    unsure: Container[str],
+    unsure: BlindSpots,
 ) -> tuple[list[tuple[OverviewFinding, bool]], list[Entry]]:
     """Each finding with whether the baseline lacks it, and the entries that match no finding."""
     present = {key: at for at in findings for key in (at.fingerprint, *at.other_fingerprints)}

@@ -1,6 +1,6 @@
 """What differs from the merge base: tokens by file, and which findings are new."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -8,6 +8,7 @@ from itertools import chain
 from checks.core.errors import Unreadable
 from checks.overview.identity import Matcher, Occurrence
 from checks.overview.report import FileChange, OverviewFinding
+from checks.overview.runner import BlindSpots
 from checks.sources.git import Git, GitError
 from checks.sources.repository import Repository
 
@@ -49,7 +50,7 @@ def mark_new(
     then: Repository,
     earlier: Sequence[OverviewFinding],
     renames: Renames,
-    unsure: Container[str],
+    unsure: BlindSpots,
 ) -> tuple[list[OverviewFinding], int]:
     """The findings with `new` set, and how many of the earlier ones are known to be fixed."""
 
@@ -59,7 +60,9 @@ def mark_new(
 
     before = [list(map(renamed, own)) for own in map(Matcher(then).occurrences, earlier)]
     marked, gone = Matcher(now).match(findings, list(chain.from_iterable(before)), unsure)
-    fixed = sum(gone.issuperset(own) and own[0].audit not in unsure for own in before)
+    fixed = sum(
+        gone.issuperset(own) and not unsure.cover(own[0].audit, own[0].path) for own in before
+    )
     return [finding.updated(new=is_new) for finding, is_new in marked], fixed
 
 

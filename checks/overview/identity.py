@@ -7,7 +7,7 @@ one of today's at most, so a further one is new.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
@@ -17,6 +17,7 @@ from checks.core.faults import DEAD_REFERENCE, kind_of, last_name, plain_target
 from checks.core.report import Location
 from checks.core.text import safe_line
 from checks.overview.report import OverviewFinding
+from checks.overview.runner import BlindSpots
 from checks.sources.files import split_lines
 from checks.sources.repository import Repository
 
@@ -84,19 +85,19 @@ class Matcher:
         self,
         findings: Iterable[OverviewFinding],
         earlier: Sequence[Occurrence],
-        unsure: Container[str],
+        unsure: BlindSpots,
     ) -> tuple[list[tuple[OverviewFinding, bool]], set[Occurrence]]:
         """Each finding with whether it is new, and the earlier occurrences that are gone.
 
-        Findings that come first are served first. An `unsure` audit may have overlooked its
-        earlier finding, so that one counts as moved only if its target has left the file.
+        Findings that come first are served first. An earlier one that `unsure` covers may have
+        been overlooked, so it counts as moved only if its target has left the file.
         """
         today = [(finding, self.occurrences(finding)) for finding in findings]
         new = [occurrence for _, occurrences in today for occurrence in occurrences]
         gone = list(earlier)
         for key in _IN_PLACE:
             new, gone = _unpaired(new, gone, key)
-        staying = {at for at in gone if at.audit in unsure and self._still_names(at)}
+        staying = {at for at in gone if unsure.cover(at.audit, at.path) and self._still_names(at)}
         gone = [at for at in gone if at not in staying]
         for key in _MOVED:
             new, gone = _unpaired(new, gone, key)

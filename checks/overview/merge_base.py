@@ -1,7 +1,7 @@
 """Audits the merge base as it audits the working tree, and reports the difference."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from checks.core.audit import Plan
@@ -12,7 +12,7 @@ from checks.overview.budget import own_tokens
 from checks.overview.checkout import checked_out
 from checks.overview.comparison import file_changes, find_renames, mark_new
 from checks.overview.report import Change, OverviewFinding
-from checks.overview.runner import faults_of, run_audits
+from checks.overview.runner import BlindSpots, faults_of, run_audits
 from checks.sources.changes import merge_base
 from checks.sources.git import Git
 from checks.sources.repository import Repository
@@ -51,9 +51,9 @@ def compare(
     base: Base,
     tokens: Counter[str],
     findings: Sequence[OverviewFinding],
-    unsure: Container[str],
+    unsure: BlindSpots,
 ) -> Comparison:
-    """What differs from the base. Nothing that an `unsure` audit once found counts as fixed.
+    """What differs from the base. Nothing that `unsure` covers counts as fixed.
 
     Raises `Refusal` if the base is unreadable, or too incomplete to judge a growth budget.
     """

@@ -35,6 +35,17 @@ class Run:
         return is_whole and (self.part is None or self.part.is_exhaustive)
 
 
+class BlindSpots:
+    """Where the runs may have missed a finding, so that its absence does not show it mended."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self._audits = {run.audit.name for run in runs if not run.is_exhaustive}
+        self._files = {gap.what for run in runs if run.part for gap in run.part.report.unchecked}
+
+    def cover(self, audit: str, path: str) -> bool:
+        return audit in self._audits or path in self._files
+
+
 def faults_of(
     runs: Sequence[Run], own: RepositoryOnly, repo_only: bool
 ) -> tuple[list[OverviewFinding], int]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from checks.core.errors import Unreadable
-from checks.core.report import noting_gap
+from checks.core.report import NotMeasured, Unchecked, noting_gap
+from checks.core.text import counted
 from checks.references.documents import Documents
 from checks.references.extract.markdown import markdown_references
 from checks.references.model import Checked, Invocation, Mention, Reference
@@ -24,10 +25,13 @@ def check_references(repository: Repository, documents: Sequence[str]) -> Checke
     """Checks documents, given as paths from the root: Markdown, YAML, or the client's JSON."""
     checked = Checked()
     references: list[Reference] = []
+    unread: list[NotMeasured] = []
     for done, path in enumerate(documents):
         repository.progress("Reading documents", done, len(documents))
-        with noting_gap(checked.not_measured, path):
+        with noting_gap(unread, path):
             references += list(_references_in(repository, path))
+    summary = f"{counted(len(unread), 'document')} could not be read."
+    checked.not_measured += [Unchecked(**dict(at), summary=summary, blocks=False) for at in unread]
     if references:
         _check(repository, references, checked)
     return checked

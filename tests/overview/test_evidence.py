@@ -301,3 +301,17 @@ def test_an_import_from_a_submodule_is_not_called_missing(project):
     assert clone.record("--repo-only")["findings"] == clone.record("cost")["findings"] == []
     project.write({"CLAUDE.md": "@shared/gone.md\n"})
     assert "missing-import" in rules_of(project.record("cost"))
+
+
+def test_a_document_that_cannot_be_read_is_not_taken_for_mended(project):
+    project.commit({"CLAUDE.md": DEAD, "api/CLAUDE.md": "See [the routes](routes.md).\n"})
+    project.cli("--write-baseline")
+    project.commit()
+    project.write({"CLAUDE.md": f"{DEAD}\0\n", "api/CLAUDE.md": "Mended.\n"})
+    record = project.record("--base", "main")
+    assert record["headline"].endswith("1 document could not be read.")
+    assert [(f["rule"], f["line"]) for f in record["findings"]] == [("misread-encoding", 2)]
+    assert (record["baseline"]["fixed"], record["change"]["fixed_findings"]) == (1, 1)
+    project.cli("--write-baseline")
+    stored = (project.root / BASELINE).read_text(encoding="utf-8")
+    assert ("plan.md" in stored, "routes.md" in stored) == (True, False)

@@ -48,7 +48,8 @@ def read_content(repository: Repository, path: Path) -> FileContent:
     meant = decoded(data)
     is_noise = meant.is_binary or meant.codec != "utf-8"
     sent = read_frontmatter(data.decode("utf-8", "replace"))
-    return FileContent(sent, len(data), 1 if is_noise else meant.lost_line, is_noise)
+    noise_line = data.count(b"\n", 0, max(data.find(b"\0"), 0)) + 1
+    return FileContent(sent, len(data), noise_line if is_noise else meant.lost_line, is_noise)
 
 
 def real_path(path: Path) -> Path:
