@@ -107,6 +107,8 @@ class Unchecked(NotMeasured):
     """The sentence for the headline."""
     blocks: bool = Field(default=True, exclude=True)
     """Whether a gate that needed this evidence is refused."""
+    voids: bool = Field(default=False, exclude=True)
+    """Whether it is refused even if a finding gates, since the gap may have caused the finding."""
 
 
 class Report(Model):
@@ -143,8 +145,9 @@ class Report(Model):
         return self.updated(headline=" ".join([self.headline, *summaries]))
 
     def without_verdict(self, reason: str) -> Self:
-        """This report as refused, unless a finding gates or it already is."""
-        if self.exit_code:
+        """This report as refused, unless it already is or a finding stands that gates."""
+        stands = self.exit_code and not any(gap.voids for gap in self.unchecked)
+        if stands or self.outcome == "refused":
             return self
         return self.updated(outcome="refused", reason=reason)
 

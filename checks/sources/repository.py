@@ -256,7 +256,7 @@ class Repository:
         gaps = []
         if needs_git and self.git_root and (error := self._opened[1]):
             summary = "Git cannot read the repository, so its files and history went unchecked."
-            gaps.append(Lacking(what="git", reason=error.advice, summary=summary))
+            gaps.append(Lacking(what="git", reason=error.advice, summary=summary, voids=True))
         if lacking := sorted(self.files.lacking):
             files = counted(len(lacking), "file")
             reason = (

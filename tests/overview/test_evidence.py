@@ -52,7 +52,8 @@ def assert_refused(result, remedy):
 @needs_root
 @pytest.mark.parametrize("command", ["check", "refs", "drift"])
 def test_no_gate_passes_on_another_users_checkout(project, command):
-    result = given_away(with_stale_path(project)).cli(command, "--json")
+    with_stale_path(project).write({"api/CLAUDE.md": DEAD})
+    result = given_away(project).cli(command, "--json")
     assert_refused(result, "safe.directory")
     assert "Git cannot read the repository" in result.record["headline"]
 
@@ -118,10 +119,10 @@ def test_no_format_says_passed_while_git_refuses(project):
         assert result.code == 1 and sign in result.stdout, form
 
 
-def test_while_git_refuses_a_finding_still_gates_and_an_audit_without_a_gate_still_runs(project):
+def test_while_git_refuses_there_is_no_verdict_but_an_audit_without_a_gate_still_runs(project):
     project.commit({"CLAUDE.md": DEAD})
     project.write({".git/index": "damaged"})
-    for command, code in (("check", 2), ("cost", 0)):
+    for command, code in (("check", 1), ("cost", 0)):
         result = project.cli(command, "--json")
         assert result.code == code
         assert "went unchecked" in result.record["headline"]
