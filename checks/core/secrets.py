@@ -55,6 +55,11 @@ _USERINFO = (
     r"(?::(?!\d{1,5}[/?#,)\]])(?P<password>[^\s/\"`]{1,256}|[^\s@\"`]{1,256}+))?@(?=[\w\[$<{])"
 )
 _BASIC_LOGIN = r"(?<!\S)(?:-u|--user)[ =][\"']?[\w.@-]{1,64}+:(?!\d++\b|//)([^\s\"'`]++)"
+_SHORT_FLAG = (
+    r"\b(?:(?:mysql|mariadb)[^\n|;&]{0,100}? -p|(?:sshpass|docker login)[^\n|;&]{0,100}? -p ?)"
+    r"(?!\d++\b)[\"']?([^\s\"'`]++)"
+)
+"""Programs that take a password after `-p`. A number there is a port."""
 _SCHEME = (
     r"(?:\b(?:bearer|(?P<header>authorization)[\\\"'`* ]{0,3}+[:=][\\\"'`* ]{0,4}+"
     r"(?:basic|bearer|token)) ++)(?P<value>[\w.~+/=-]++)"
@@ -70,7 +75,7 @@ _JUDGED_CHARS = 200
 """Only so much of a value is judged. The rest is read once it is known to be secret."""
 _NAMED = (
     rf"(?P<name>{_NAME})(?:_(?:\d|ci|dev|local|prod|production|staging|test|value))?"
-    r"(?P<joint>[\\\"'`*\]]{0,3}+[ \t]{0,40}+(?::=|=>|[:=])\*{0,2}+[ \t]{0,40}+|\"?,? )"
+    r"(?P<joint>[\\\"'`*\]]{0,3}+[ \t]{0,40}+(?::=|=>|[:=])\*{0,2}+[ \t]{0,40}+| is |\"?,? )"
     rf"(?=(?P<quote>\\?[\"'`])(?P<quoted>[^\n]{{1,{_JUDGED_CHARS}}}?)(?P=quote)"
     rf"|\\?[\"'`]?(?P<bare>[^\s\"'`\\]{{1,{_JUDGED_CHARS}}}+))"
 )
@@ -178,9 +183,11 @@ def _named(match: re.Match[str]) -> Secret | None:
 def _is_given(match: re.Match[str], value: str, end: int) -> bool:
     """The less the syntax says that a value follows the name, the less it may be like a word."""
     text, joint, is_quoted = match.string, match["joint"], bool(match["quoted"])
-    if not joint.strip('", '):
-        is_flag = _FLAG.search(text, max(match.start() - 40, 0), match.start())
-        return bool(is_flag) and value[0] != "-" and _is_no_word(value)
+    if joint.strip('", ') in ("", "is"):
+        if _FLAG.search(text, max(match.start() - 40, 0), match.start()):
+            return value[0] != "-" and _is_no_word(value)
+        is_telling = match["password"] or match["name"].isupper() or len(value) >= 20
+        return bool(is_telling) and joint in (" ", " is ") and looks_generated(value)
     if joint == ":" and not is_quoted:
         return looks_generated(value)  # Not `auth:login`, nor a path with its line.
     if match["password"] and (is_quoted or (":" in joint and _LINE_END.match(text, end))):
@@ -220,6 +227,11 @@ _FINDERS = (
     _Finder("hooks", _WEBHOOK, lambda match: _unless_stand_in(match, 1, "webhook address")),
     _Finder("@", _USERINFO, _userinfo),
     _Finder("-u", _BASIC_LOGIN, lambda match: _unless_stand_in(match, 1, "password")),
+    _Finder(
+        "mysql mariadb sshpass docker",
+        _SHORT_FLAG,
+        lambda match: _unless_stand_in(match, 1, "password"),
+    ),
     _Finder("bearer authorization", f"(?i){_SCHEME}", _authorization),
     _Finder(
         "pass pw secret token credential auth cookie key _pat sig= signature",
