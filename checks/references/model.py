@@ -1,5 +1,6 @@
 """A reference, the document that makes it, and what checking some of them gives."""
 
+import posixpath
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ Setting = Literal["prose", "span", "tree", "shell", "text", "code", "value"]
 """Prose, a code span, a tree diagram, a shell, plain or source-code fence, or a YAML value."""
 
 _MAX_TARGET_CHARS = 300
-_TWINS = {"AGENTS.md": "CLAUDE.md", "CLAUDE.md": "AGENTS.md"}
+_MAIN_FILES = ("CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md")
 _DECLARED_BASE = re.compile(
     r"\b(?:(?:inside|within|under|in|from) `([\w./-]+)`[*)]*:[* ]*$|relative to `([\w./-]+)`)",
     re.IGNORECASE | re.MULTILINE,
@@ -83,10 +84,14 @@ class Referrer:
 
     @property
     def other_names(self) -> list[str]:
-        """Where its text may have stood. Git sees no rename when a link or stub keeps the name."""
-        directory, slash, name = self.path.rpartition("/")
-        twins = [directory + slash + _TWINS[name]] if name in _TWINS else []
-        return list(dict.fromkeys([*self.aliases, *twins]))
+        """Where its text may have stood: behind a link, or in an instruction file at or above it.
+
+        Git sees no rename when a stub keeps the name, or when only some lines move.
+        """
+        is_reached = self.is_agent_facing or self.path.rpartition("/")[2] in _MAIN_FILES
+        directories = lineage(parent(self.path)) if is_reached else ()
+        above = (posixpath.join(at, name) for at in directories for name in _MAIN_FILES)
+        return [name for name in dict.fromkeys([*self.aliases, *above]) if name != self.path]
 
     def sections_at(self, line: int) -> list[str]:
         """The titles of the sections around a line, innermost first."""

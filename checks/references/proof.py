@@ -24,6 +24,8 @@ _WHAT = "Whether unresolved paths and skill names once existed"
 _UNPROVED = "References that need history could not be proved"
 _MAX_RENAME_HOPS = 8
 _MAX_SECOND_LOOKS = 3
+_RULES = ".claude/rules/"
+_MAX_RULES = 50
 _MIN_LIKENESS = 0.7
 _AROUND_CHARS = 40
 
@@ -142,15 +144,32 @@ class Removals:
             (ref, path, (self._removed_in(path).before, name))
             for ref in suspects.keys() - proved.keys()
             for path in suspects[ref][:_MAX_SECOND_LOOKS]
-            for name in (names.get(ref, ref.source.path), *ref.source.other_names)
+            for name in (names.get(ref, ref.source.path), *self._earlier_homes(ref.source))
         ]
         texts = history.texts({version for _, _, version in earlier})
         for ref, path, version in earlier:
-            if ref not in proved and (proof := self._older_proof(ref, path, texts.get(version))):
+            if ref in proved:
+                continue
+            if proof := self._older_proof(ref, path, version[1], texts.get(version)):
                 proved[ref] = proof
         return proved
 
-    def _older_proof(self, ref: Reference, path: str, text_then: str | None) -> Proof | None:
+    def _earlier_homes(self, source: Referrer) -> Iterator[str]:
+        """The files that a line may have come from. Rules trade lines with all instructions."""
+        listing = self._repository.listing
+        yield from (at for at in source.other_names if at in listing or at in self._removed_files)
+        if source.is_instructions:
+            yield from (rule for rule in self._rules if rule != source.path)
+
+    @cached_property
+    def _rules(self) -> list[str]:
+        paths = (*self._repository.listing.files, *self._removed_files)
+        return [path for path in paths if path.startswith(_RULES)][:_MAX_RULES]
+
+    def _older_proof(
+        self, ref: Reference, path: str, home: str, text_then: str | None
+    ) -> Proof | None:
+        """Proof from what the file `home` said just before the path was removed."""
         source = ref.source
         if self._predates(source, self._removed_in(path)):
             reason = "It existed when this file was last saved."
@@ -168,7 +187,8 @@ class Removals:
         is_vague = removal.is_directory and "/" not in ref.target.removeprefix("./").rstrip("/")
         if not removal.is_uncommitted and (is_vague or not (removal.is_lasting or is_exact)):
             return None
-        return Proof(removal, "The document already named it then.", is_reworded=likeness < 1)
+        holder = "The document" if home in (source.path, *source.aliases) else home
+        return Proof(removal, f"{holder} already named it then.", is_reworded=likeness < 1)
 
     def _predates(self, source: Referrer, commit: Commit) -> bool:
         """Whether an untracked file, such as CLAUDE.local.md, was last saved before a commit."""

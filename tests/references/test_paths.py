@@ -277,3 +277,33 @@ def test_text_that_moved_from_claude_md_to_agents_md_keeps_its_past(after_removi
     assert stale(project) == [("stale-path", "cases/test_chat.py")]
     project.commit({"AGENTS.md": "```sh\ngit show v1 -- cases/test_chat.py | less -R\n```\n"})
     assert stale(project) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("CLAUDE.md", ".claude/rules/parser.md"),
+        (".claude/CLAUDE.md", "lib/AGENTS.md"),
+        (".claude/rules/parser.md", "CLAUDE.md"),
+    ],
+)
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_stale_line_stays_stale_when_it_moves(after_removing, old, new, is_committed):
+    line = "The parser is in `src/old.py`."
+    project = after_removing("src/old.py", line, old)
+    project.git("switch", "-qc", "feature")
+    (project.root / old).unlink()
+    project.write({new: f"# Parser\n\nIt reads one token ahead, and never backs up.\n\n{line}\n"})
+    if is_committed:
+        project.commit()
+    record = project.record("--base", "main")
+    [found] = record["findings"]
+    assert (found["rule"], found["path"], found["new"]) == ("stale-path", new, False)
+    assert f"{old} already named it" in found["evidence"]
+    assert record["change"]["fixed_findings"] == 0
+
+
+def test_another_files_line_proves_nothing_of_a_different_sentence(after_removing):
+    project = after_removing("src/old.py", "The parser is in `src/old.py`.")
+    project.commit({"CLAUDE.md": "", ".claude/rules/a.md": "Plugins each ship a `src/old.py`.\n"})
+    assert project.record("refs")["findings"] == []
