@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,6 +6,19 @@ import pytest
 
 from tests.support.client import Claude
 from tests.support.project import Project
+
+# These repeat what other tests cover, across many audits, and tracing doubles their time.
+UNTRACED = ("promises", "install", "released", "test_architecture.py", "examples/test_fixes.py")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("cov_source", None):
+        for item in items:
+            if any(item.nodeid.startswith(f"tests/{name}") for name in UNTRACED):
+                item.add_marker("no_cover")
+    # Otherwise the collector walks every test and every imported module thousands of times.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture
