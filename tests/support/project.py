@@ -74,7 +74,8 @@ class Project:
 
     def git(self, *arguments, **variables):
         identity = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
-        command = ["git", *identity, *map(str, arguments)]
+        quick = ("-c", "maintenance.auto=false", "-c", "core.fsync=none")
+        command = ["git", *identity, *quick, *map(str, arguments)]
         environment = self.variables | variables
         output = subprocess.check_output(command, cwd=self.root, env=environment, timeout=60)
         return os.fsdecode(output).strip()
