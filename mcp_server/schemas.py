@@ -1,5 +1,6 @@
 """JSON Schemas as small and flat as they can be: a resident input schema is paid per request."""
 
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -19,6 +20,7 @@ def input_schema(arguments: type[BaseModel]) -> Schema:
     return _flattened(schema, schema.get("$defs", {}), {"additionalProperties"})
 
 
+@cache  # Several tools return the same report, and this is most of the server's own start.
 def output_schema(result: type[BaseModel]) -> Schema:
     """Nothing is required, because a page leaves out what is empty or was not asked for."""
     schema = result.model_json_schema(mode="serialization")
