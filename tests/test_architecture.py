@@ -43,12 +43,14 @@ def sources():
     return {p.relative_to(CHECKOUT).as_posix(): ast.parse(p.read_bytes()) for p in paths}
 
 
+@cache
 def imports_of(tree):
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    return [
+        f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    ]
 
 
 def test_packages_import_only_what_lies_below_them():

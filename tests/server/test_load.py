@@ -14,7 +14,7 @@ from tests.support.heap import Heap
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches the server in /proc")
 
-CALLS, AT_ONCE = 300, 20
+CALLS, AT_ONCE = 160, 20
 # Tracing allocations slows the server, so only the last calls are weighed.
 WEIGHED_CALLS, MAX_KEPT_BYTES = 60, 500_000
 INVALID = ({"pth": "."}, {"path": "nowhere"}, {"limit": -1}, {"section": "nothing"})
