@@ -76,7 +76,7 @@ OUTSIDE_START_DIRECTORY = Rule(
         headless run never asks. A session started in a package thus loses the imports of the
         repository's root file. No approval covers what would load on demand.""",
     fix="Approve external imports in an interactive session, or put the text in a rule.",
-    bad="# CLAUDE.md\n@../shared/style.md",
+    bad="# CLAUDE.md\n@../common/style.md",
     good="# .claude/rules/style.md\nIndent with tabs.",
 )
 HIDDEN_AGENTS_MD = Rule(

@@ -32,7 +32,7 @@ COST = {
         "cost", CLAUDE_MD, beside=files("docs/style.md", "notes.mdx", "notes.md")
     ),
     "import-too-deep": Example("cost", beside=files("a.md", "style.md")),
-    "outside-start-directory": Example("cost", beside=files("../shared/style.md")),
+    "outside-start-directory": Example("cost", beside=files("../common/style.md")),
     "hidden-agents-md": Example("cost", beside=files("AGENTS.md")),
     "dropped-agent": Example("cost", ".claude/agents/reviewer.md"),
     "shadowed-definition": Example("cost"),
